@@ -1,0 +1,23 @@
+// Usage, in a package's folder: bun ../../scripts/bundle.ts <entry> <output> [--bin]
+import { chmod } from "node:fs/promises"
+import { basename } from "node:path"
+import { parseArgs } from "node:util"
+
+const { values, positionals } = parseArgs({ options: { bin: { type: "boolean" } }, allowPositionals: true })
+const [entry, output] = positionals
+if (!entry || !output) throw new Error("Usage: bundle.ts <entry> <output> [--bin]")
+
+const { version }: { version: string } = await Bun.file("package.json").json()
+const { outputs } = await Bun.build({ entrypoints: [entry], target: "node", minify: true })
+const code = await outputs[0]?.text()
+if (code === undefined) throw new Error(`${entry} built to nothing`)
+
+// The pragma spares a plugin Bun's transpiler at every start. Bun then reads the file as Latin-1, so it must be ASCII.
+const firstLine = values.bin ? "#!/usr/bin/env node" : "// @bun"
+const ascii = code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+const body = `${firstLine}\n/*! opencode-kit ${basename(output)} ${version} | MIT licence */\n${ascii}`
+
+// The seal lets the installer tell its own copy, of any version, from an edited one.
+const seal = new Bun.CryptoHasher("sha256").update(body).digest("hex")
+await Bun.write(output, `${body}// sha256:${seal}\n`)
+if (values.bin) await chmod(output, 0o755)
