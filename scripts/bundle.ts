@@ -8,7 +8,9 @@ const [entry, output] = positionals
 if (!entry || !output) throw new Error("Usage: bundle.ts <entry> <output> [--bin]")
 
 const { version }: { version: string } = await Bun.file("package.json").json()
-const { outputs } = await Bun.build({ entrypoints: [entry], target: "node", minify: true })
+// Node 20 reads a copied file with no extension as CommonJS, which also starts faster.
+const format = values.bin ? "cjs" : "esm"
+const { outputs } = await Bun.build({ entrypoints: [entry], target: "node", format, minify: true })
 const code = await outputs[0]?.text()
 if (code === undefined) throw new Error(`${entry} built to nothing`)
 

@@ -1,0 +1,3 @@
+import { defineCommand } from "@opencode-kit/core"
+
+export const bridge = defineCommand({ summary: "placeholder" })

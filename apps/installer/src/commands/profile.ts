@@ -1,0 +1,3 @@
+import { defineCommand } from "@opencode-kit/core"
+
+export const profile = defineCommand({ summary: "placeholder" })
