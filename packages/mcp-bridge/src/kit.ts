@@ -1,0 +1,1 @@
+export const COMMAND_NAME = "opencode-mcp-bridge"
