@@ -1,10 +1,30 @@
+export {
+  type Agent,
+  type Catalog,
+  type Command as CatalogCommand,
+  emptyCatalog,
+  type Instruction,
+  type McpServer,
+  type Named,
+  type Skill,
+  type SkillTree,
+} from "./catalog/catalog.ts"
 export { type Command, defineCommand, subcommands } from "./cli/command.ts"
 export { runProgram, unknownName } from "./cli/run.ts"
 export { formatTable, printable } from "./cli/table.ts"
 export { closest } from "./closest.ts"
 export { hasCode, messageOf, UsageError, UserError } from "./errors.ts"
 export { type Environment, isInside, projectFolders, type UserFolders, userFolders } from "./folders.ts"
+export { contain, definePlugin, isTurnedOff, offSwitch, type PluginModule } from "./host/define-plugin.ts"
+export * from "./host/host.ts"
+export { importedAgent } from "./host/registry.ts"
+export { touchedFiles } from "./host/tool-paths.ts"
 export type { InspectedItem, Inspection } from "./inspection.ts"
-export { editJsonc, isRecord, parseJsonc, readJsonc } from "./jsonc.ts"
+export { editJsonc, parseJsonc, readJsonc } from "./jsonc.ts"
+export { appendLog, logFile } from "./log.ts"
+export { decide, type Effect, type Rule, rulesFromConfig, stricter } from "./permissions/rules.ts"
+export { matchesWildcard } from "./permissions/wildcard.ts"
 export { FileError, formatProblem, type Problem, problemFrom } from "./problem.ts"
+export { RecentMap } from "./recent-map.ts"
+export { isRecord } from "./records.ts"
 export { MAX_FILE_BYTES, readText, writeAtomically } from "./text-file.ts"

@@ -33,7 +33,3 @@ export function editJsonc(text: string, path: (string | number)[], value: unknow
   const formattingOptions = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length }
   return applyEdits(text, modify(text, path, value, { formattingOptions }))
 }
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value)
-}

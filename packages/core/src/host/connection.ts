@@ -1,0 +1,13 @@
+import type { Awaitable, Handlers, Host, Session } from "./host.ts"
+
+/** What an adapter gives `definePlugin`, which adds all that is the same on both hosts. */
+export interface Connection extends Pick<Host, "native" | "directory" | "options" | "notify" | "continueSession"> {
+  session(id: string): Promise<Session>
+  /** Binds one handler, which never throws anything but a Refusal, to the host's hooks. */
+  bind: { [Name in keyof Handlers]: (handler: Contained<Handlers[Name]>) => void }
+}
+
+/** A handler whose failure has been turned into no answer. */
+export type Contained<Handler> = Handler extends (...args: infer Args) => infer Result
+  ? (...args: Args) => Awaitable<Awaited<Result> | undefined>
+  : never

@@ -1,0 +1,49 @@
+import type { Agent, Catalog } from "../catalog/catalog.ts"
+import type { Host } from "./host.ts"
+
+/** What the copies of core in one process share about a project. Its shape is fixed by the version in KEY. */
+export interface SharedProject {
+  /** Tells one opening of a folder from the next, where the host may not report the end of the first. */
+  opening: unknown
+  plugins: Set<string>
+  sources: CatalogSource[]
+}
+
+export interface CatalogSource {
+  /** The lower rank wins a name. */
+  rank: number
+  catalog: Catalog
+  /** The agents that the host got from this source: no other source, nor the user, has their names. */
+  delivered: Map<string, Agent>
+  /** Called when any source of the project changes. */
+  refresh(): void
+}
+
+const KEY = Symbol.for("opencode-kit.projects.1")
+
+export function sharedProject({ directory, native }: Host): SharedProject {
+  const holder = globalThis as { [KEY]?: Map<string, SharedProject> }
+  holder[KEY] ??= new Map()
+  const opening = native.generation === 1 ? native.input.client : undefined
+  const known = holder[KEY].get(directory)
+  if (known && known.opening === opening) return known
+  const project: SharedProject = { opening, plugins: new Set(), sources: [] }
+  holder[KEY].set(directory, project)
+  return project
+}
+
+/** False if another copy of this plugin already serves the project. */
+export function claim(host: Host, name: string): boolean {
+  const { plugins } = sharedProject(host)
+  if (plugins.has(name)) return false
+  plugins.add(name)
+  host.on("dispose", () => void plugins.delete(name))
+  return true
+}
+
+/** The definition behind an agent that one of the kit's plugins imported. */
+export function importedAgent(host: Host, name: string): Agent | undefined {
+  return sharedProject(host)
+    .sources.find(({ delivered }) => delivered.has(name))
+    ?.delivered.get(name)
+}

@@ -1,0 +1,23 @@
+import { resolve } from "node:path"
+import type { ToolCall } from "./host.ts"
+
+const PATCH_HEADER = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to):(.+)$/gm
+
+/** The absolute paths of the files that a call reads or changes. */
+export function touchedFiles({ tool, input }: Pick<ToolCall, "tool" | "input">, directory: string): string[] {
+  if (tool === "patch" && typeof input.patchText === "string") {
+    return Array.from(input.patchText.matchAll(PATCH_HEADER), ([, path = ""]) => resolve(directory, path.trim()))
+  }
+  const isFileTool = tool === "read" || tool === "edit" || tool === "write"
+  return isFileTool && typeof input.path === "string" ? [resolve(directory, input.path)] : []
+}
+
+export function pathsOfFileUrls(urls: string[]): string[] {
+  return urls.filter((url) => url.startsWith("file:")).map((url) => nodeUrl().fileURLToPath(url))
+}
+
+export function fileUrl(path: string): string {
+  return nodeUrl().pathToFileURL(path).href
+}
+
+const nodeUrl = (): typeof import("node:url") => process.getBuiltinModule("node:url")
