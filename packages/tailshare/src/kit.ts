@@ -1,0 +1,5 @@
+import type { Inspection } from "@opencode-kit/core"
+
+export function inspect(_directory: string): Inspection {
+  return { items: [], problems: [] }
+}

@@ -1,0 +1,3 @@
+import { definePlugin } from "@opencode-kit/core"
+
+export default definePlugin({ name: "tailshare", setup() {} })
