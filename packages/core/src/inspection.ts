@@ -11,6 +11,8 @@ export interface InspectedItem {
   name: string
   /** The file or Git source that it comes from. */
   source: string
+  /** Where it is defined, if `source` does not say. */
+  file?: string
   /** What it adds to every model request. */
   promptBytes: number
 }

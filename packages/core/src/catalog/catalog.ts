@@ -55,6 +55,8 @@ export interface Command extends Named {
   /** Whether !`…` in an `opencode` template runs. Otherwise it stays text. */
   runsShell?: boolean
   agent?: string
+  /** The agent to leave the session with, where `agent` exists for this command alone. */
+  agentAfter?: string
   models: string[]
   subtask?: boolean
   /** As for an agent, for the turn that the command starts. */

@@ -1,4 +1,4 @@
-import type { Agent, Catalog } from "../catalog/catalog.ts"
+import type { Agent, Catalog, McpServer } from "../catalog/catalog.ts"
 import type { Host } from "./host.ts"
 
 /** What the copies of core in one process share about a project. Its shape is fixed by the version in KEY. */
@@ -13,8 +13,10 @@ export interface CatalogSource {
   /** The lower rank wins a name. */
   rank: number
   catalog: Catalog
-  /** The agents that the host got from this source: no other source, nor the user, has their names. */
-  delivered: Map<string, Agent>
+  /** What the host got from this source: no other source, nor the user, has these names. */
+  delivered: { agents: Map<string, Agent>; servers: McpServer[] }
+  /** On 2.x, the agents that it has created blank and is yet to fill. */
+  unfinished: Set<string>
   /** Called when any source of the project changes. */
   refresh(): void
 }
@@ -43,7 +45,7 @@ export function claim(host: Host, name: string): boolean {
 
 /** The definition behind an agent that one of the kit's plugins imported. */
 export function importedAgent(host: Host, name: string): Agent | undefined {
-  return sharedProject(host)
-    .sources.find(({ delivered }) => delivered.has(name))
-    ?.delivered.get(name)
+  for (const { delivered } of sharedProject(host).sources)
+    if (delivered.agents.has(name)) return delivered.agents.get(name)
+  return undefined
 }

@@ -21,3 +21,9 @@ export function fileUrl(path: string): string {
 }
 
 const nodeUrl = (): typeof import("node:url") => process.getBuiltinModule("node:url")
+
+/** What 1.x must be told about an attachment. It reads `text/plain` through its `read` tool. */
+export function mimeType(file: string): string {
+  const image = /\.(png|jpe?g|gif|webp)$/i.exec(file)?.[1]?.toLowerCase()
+  return image ? `image/${image.replace("jpg", "jpeg")}` : "text/plain"
+}
