@@ -88,7 +88,11 @@ test("only --force drops what the live config has", async () => {
 test.each([
   ["opencode.json:2: Invalid JSON", {}, { "opencode.json": '{\n"a" 1}' }],
   ["overlays/plain.json:1: Invalid JSON", { "overlays/plain.json": "{," }, {}],
-  ['is "denny"', { "opencode.base.json": { permission: { bash: "denny" } } }, {}],
+  [
+    'the denny rule for shell "*" in the config is invalid',
+    { "opencode.base.json": { permission: { bash: "denny" } } },
+    {},
+  ],
 ])("refuses even with --force: %s", async (message, files, live) => {
   const here = machine({ "AGENTS.md": "x", ...files }, live)
   await expectRefusal(here, ["--from", here.from, "--force"], message)
@@ -178,4 +182,23 @@ test("a profile saved on Windows, in other letter cases, applies like a clean on
     skills: { a: `-> ${from}/Skills/a` },
     "opencode.json": expect.any(String),
   })
+})
+
+test("warns of a plugin's missing import and of a script that cannot run", async () => {
+  const imports = [
+    'type { A } from "types"',
+    'fs from "fs"',
+    'b from "./b.js"',
+    'c from "there"',
+    '{\n tool } from "@a/gone/sub"',
+  ]
+  const { profile } = machine({
+    "plugins/a.ts": imports.map((rest) => `import ${rest}\n`).join(""),
+    "node_modules/there/index.js": "",
+    "scripts/tool": "echo",
+  })
+  expect((await profile("apply")).stderr.trim().split("\n")).toEqual([
+    expect.stringContaining("looks for @a/gone in the profile"),
+    expect.stringContaining("scripts/tool: This script is not executable"),
+  ])
 })

@@ -38,9 +38,12 @@ test("names each hit and never prints it", async () => {
   expect(JSON.stringify([plain, json])).not.toContain(body.slice(0, 8))
 })
 
-test("passes references, placeholders, examples and untracked files", async () => {
+test("passes references, placeholders, exempted lines and untracked files", async () => {
   const provider = { a: { options: { apiKey: "{env:A_KEY_OF_2027_AND_ON}" } }, b: { options: { apiKey: "ollama" } } }
-  const { profile, from } = repository({ "opencode.base.json": { provider }, "service.json.example": "{}" })
+  const { profile, from } = repository({
+    "opencode.base.json": { provider },
+    "service.json.example": `${token} // secretlint-disable-line`,
+  })
   write(from, { "auth.json": token })
   expect(await profile("secrets")).toMatchObject({
     code: 0,

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { type Problem, UserError, type UserFolders, writeAtomically } from "@opencode-kit/core"
-import { COMMAND_NAME } from "@opencode-kit/mcp-bridge/kit"
+import { sshCommand } from "@opencode-kit/mcp-bridge/kit"
 import { BASE_FILE, CREDENTIAL_FILES, type Entry, entriesOf, sharedEntries } from "./layout.ts"
 import { readLiveConfig } from "./live-config.ts"
 import { type Replace, redact, redactUrls, toWords } from "./redact.ts"
@@ -139,6 +139,6 @@ function takeBeeper(base: Settings): Settings | undefined {
 
 /** In the 1.x shape, which both generations read. */
 function beeperTemplate(): Settings {
-  const command = ["ssh", "-T", "-o", "BatchMode=yes", "--", "{env:BEEPER_SSH_HOST}", `~/.local/bin/${COMMAND_NAME}`]
+  const command = sshCommand("HOST").map((word) => (word === "HOST" ? "{env:BEEPER_SSH_HOST}" : word))
   return parseSettings(JSON.stringify({ mcp: { beeper: { type: "local", command } } }), BEEPER_ROLE)
 }

@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, readlinkSync, statSync, symlinkSync, unlinkSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { hasCode, type Problem, UserError, type UserFolders } from "@opencode-kit/core"
-import { type Entry, entriesBelow, entriesOf, sharedEntries } from "./layout.ts"
+import { pluginNotes, scriptNotes } from "./entry-notes.ts"
+import { entriesBelow, entriesOf, sharedEntries } from "./layout.ts"
 import type { Ledger, Link } from "./ledger.ts"
 
 /** `copy` is a real file or folder that equals the profile's, as `init` leaves them; `skip` is anything else in the way. */
@@ -26,7 +27,7 @@ export function planLinks(
     ...wanted.map((link) => ({ ...link, action: stalePaths.has(link.path) ? "relink" : actionFor(link) }) as const),
     ...stale.filter(({ path }) => !targets.has(path)).map((link) => ({ ...link, action: "unlink" }) as const),
   ]
-  return { links, problems: [...shared.flatMap(pluginNote), ...scripts.flatMap(scriptNote)] }
+  return { links, problems: [...shared.flatMap(pluginNotes), ...scripts.flatMap(scriptNotes)] }
 }
 
 function actionFor(link: Link): LinkAction {
@@ -66,17 +67,6 @@ function isSameContent(path: string, other: string): boolean {
       (entry, index) => entry.name === others[index]?.name && isSameContent(entry.path, join(other, entry.name)),
     )
   )
-}
-
-function pluginNote({ name, path, isFolder }: Entry): Problem[] {
-  if (!isFolder || !name.startsWith("plugin")) return []
-  const remedy = "For 1.x, bundle it into one .js file."
-  return [{ severity: "note", file: path, message: "A plugin that is a folder is 2.x-only", remedy }]
-}
-
-function scriptNote({ path }: Entry): Problem[] {
-  if (process.platform === "win32" || statSync(path).mode & 0o100) return []
-  return [{ severity: "note", file: path, message: "This script is not executable", remedy: 'Run "chmod +x" on it.' }]
 }
 
 export function changeLinks(links: PlannedLink[]): void {

@@ -15,7 +15,7 @@ export function lossesOf(live: Settings, wanted: Settings): string[] {
     const kept = new Set(namesOf(wanted))
     return namesOf(live).flatMap((name) => (kept.has(name) ? [] : [`the ${kind} "${name}"`]))
   })
-  return [...dropped, ...lostRules(live, wanted)].map((loss) => redactUrls(loss, [], () => "<secret>"))
+  return [...dropped.map((loss) => redactUrls(loss, [], () => "<secret>")), ...lostRules(live, wanted)]
 }
 
 function mcpServers(settings: Settings): string[] {

@@ -1,12 +1,12 @@
 import { existsSync, lstatSync } from "node:fs"
 import { dirname, resolve } from "node:path"
-import { type Problem, UserError, type UserFolders } from "@opencode-kit/core"
+import { type Problem, printable, UserError, type UserFolders } from "@opencode-kit/core"
 import { diffSettings } from "./diff.ts"
 import { type Ledger, readLedger } from "./ledger.ts"
 import { type PlannedLink, planLinks } from "./links.ts"
 import { type LiveConfig, PRIVATE_MODE, readLiveConfig } from "./live-config.ts"
 import { lossesOf } from "./losses.ts"
-import { misspeltEffects } from "./rules.ts"
+import { misspeltRules } from "./rules.ts"
 import { merge, type Settings, toJson } from "./settings.ts"
 import { baseOf, loadProfile, type Profile } from "./source.ts"
 
@@ -33,9 +33,9 @@ export interface Choice {
 export function planProfile({ from, role }: Choice, folders: UserFolders): Plan {
   const ledger = readLedger(folders)
   const profile = loadProfile(from ?? defaultProfile(ledger), role, folders)
-  const [misspelt] = misspeltEffects(profile.settings)
+  const [misspelt] = misspeltRules(profile.settings)
   if (misspelt !== undefined) {
-    throw new UserError(`A permission in ${profile.folder} is "${misspelt}". Write "allow", "ask" or "deny".`)
+    throw new UserError(`${profile.folder}: ${printable(misspelt)} is invalid. Write "allow", "ask" or "deny".`)
   }
   const live = readLiveConfig(folders, ledger.backups.at(-1)?.name)
   const current = live.settings ?? new Map()

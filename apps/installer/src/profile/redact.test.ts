@@ -51,6 +51,7 @@ test("leaves references, rules, names and counts alone", () => {
     agent: { auth: { prompt: "Set TOKEN=yours", permission: { vault_get_secret: "deny" } } },
     provider: { one: { env: ["ONE_API_KEY"], options: { apiKey: "{file:~/key}", maxTokens: 10, setCacheKey: true } } },
     mcp: {
+      desk: { type: "local", command: ["ssh", "desk", 'env PATH="$PATH:/opt/bin" TOKEN=$TOKEN run'] },
       "1password": { type: "remote", headers: { Authorization: "Bearer {env:TOKEN}" } },
       env: { type: "local", command: ["run", "--no-auth", "dir", "--max-tokens", "5", "ssh://git@example.test/a"] },
     },

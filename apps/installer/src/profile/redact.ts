@@ -93,6 +93,8 @@ function redactCommandLine(line: string, path: string[], replace: Replace): stri
     if (!isCredentialName(name) && !/^(?:\w+|-e|--env|-H|--headers?)$/.test(name)) return argument
     const quote = /^(["']).*\1$/s.exec(word)?.[1] ?? ""
     const value = quote ? word.slice(1, -1) : word
+    // The shell that runs this line fills these in, perhaps on another machine.
+    if (/^\$\w+$/.test(value) || (name === "PATH" && value.includes("$"))) return argument
     const hidden =
       name.startsWith("-") && !isCredentialName(name)
         ? redactArgument(value, name, path, replace)

@@ -1,4 +1,5 @@
-import { decide, type Effect, type Rule, rulesFromConfig } from "@opencode-kit/core"
+import { decide, type Effect, type Rule, rulesFromConfig, stricter } from "@opencode-kit/core"
+import { redactUrls } from "./redact.ts"
 import { list, type Settings, section, toJson, type Value } from "./settings.ts"
 
 const EFFECTS: Effect[] = ["allow", "ask", "deny"]
@@ -16,25 +17,26 @@ export function lostRules(live: Settings, wanted: Settings): string[] {
     ]
     const [oldRules, newRules] = [inherit(before), inherit(after)]
     if (JSON.stringify(oldRules) === JSON.stringify(newRules)) return []
-    return own
-      .filter((rule) => rule.effect !== "allow" && decide(oldRules, rule.action, rule.resource) === rule)
-      .filter(
-        (rule) =>
-          EFFECTS.indexOf(decide(newRules, rule.action, rule.resource)?.effect ?? "allow") <
-          EFFECTS.indexOf(rule.effect),
-      )
-      .map(
-        ({ written, action, resource }) => `the ${written} rule for ${action} ${JSON.stringify(resource)} in ${scope}`,
-      )
+    const isLost = (rule: WrittenRule): boolean => {
+      const effect = decide(newRules, rule.action, rule.resource)?.effect ?? "allow"
+      return stricter(effect, rule.effect) !== effect && decide(oldRules, rule.action, rule.resource) === rule
+    }
+    return own.filter((rule) => rule.effect !== "allow" && isLost(rule)).map((rule) => describe(rule, scope))
   })
 }
 
-/** OpenCode 1.x refuses to start on such an effect, and 2.x skips its rule. */
-export function misspeltEffects(settings: Settings): string[] {
-  const rules = [...scopesOf(settings).values()].flat()
-  return rules
-    .filter(({ written, effect }) => written !== effect && !/\{(?:env|file):/.test(written))
-    .map(({ written }) => written)
+/** OpenCode 1.x refuses to start on such a rule, and 2.x skips it. */
+export function misspeltRules(settings: Settings): string[] {
+  const isMisspelt = ({ written, effect }: WrittenRule): boolean =>
+    written !== effect && !/\{(?:env|file):/.test(written)
+  return [...scopesOf(settings)].flatMap(([scope, rules]) =>
+    rules.filter(isMisspelt).map((rule) => describe(rule, scope)),
+  )
+}
+
+function describe({ written, action, resource }: WrittenRule, scope: string): string {
+  const description = `the ${written} rule for ${action} ${JSON.stringify(resource)} in ${scope}`
+  return redactUrls(description, [], () => "<secret>")
 }
 
 function scopesOf(settings: Settings): Map<string, WrittenRule[]> {

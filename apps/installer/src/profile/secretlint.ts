@@ -9,7 +9,8 @@ const config = { rules: [{ id: creator.meta.id, rule: creator }] }
 /** Names each hit by its rule alone, because secretlint's messages quote the secret. */
 export async function lint(content: string, filePath: string): Promise<{ line: number; what: string }[]> {
   secretLintProfiler.setEnabled(false)
-  const source = { content, filePath, ext: extname(filePath), contentType: "text" } as const
+  // secretlint ignores an exempting comment on a last line that has no line break.
+  const source = { content: `${content}\n`, filePath, ext: extname(filePath), contentType: "text" } as const
   const { messages } = await lintSource({ source, options: { config } })
   return messages.map(({ loc, ruleId }) => ({
     line: loc.start.line,
