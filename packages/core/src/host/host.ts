@@ -41,8 +41,17 @@ export interface Handlers {
   dispose(): Awaitable<void>
 }
 
+const REFUSAL = Symbol.for("opencode-kit.refusal")
+
 /** Thrown by a handler to stop a call or a prompt. The model, or the user, gets its message. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  readonly [REFUSAL] = true
+
+  /** Each plugin has its own copy of this class, and one may refuse inside another's handler. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && REFUSAL in value
+  }
+}
 
 export interface Session {
   agent: string | undefined

@@ -1,7 +1,7 @@
 import { resolve } from "node:path"
 import type { ToolCall } from "./host.ts"
 
-const PATCH_HEADER = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to):(.+)$/gm
+const PATCH_HEADER = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to):([^\n]+)/gm
 
 /** The absolute paths of the files that a call reads or changes. */
 export function touchedFiles({ tool, input }: Pick<ToolCall, "tool" | "input">, directory: string): string[] {

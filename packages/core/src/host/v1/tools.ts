@@ -33,7 +33,7 @@ export function bindTools(
       replaceInput(input) {
         const next = { ...inputToV1(tool, input) }
         // The host keeps its own reference to the arguments, so they must change in place.
-        for (const key of Object.keys(args)) delete args[key]
+        for (const key of Object.keys(args)) if (!(key in next)) delete args[key]
         Object.assign(args, next)
         this.input = input
       },
