@@ -6,7 +6,7 @@ import { privateMappings, readTailnet } from "../tailscale/serve-config.ts"
 import { checkCommand } from "./shell-command.ts"
 
 const FRESH_MS = 30_000
-const PATIENCE_TICKS = 40
+const PATIENCE_TICKS = 12
 const TICK_MS = 25
 
 /** What the plugin knows of Tailscale. Nothing here rejects. */
@@ -26,7 +26,7 @@ export class Watch {
     this.#log = log
   }
 
-  /** Renews old knowledge, but waits a second at most, and not at all for a Tailscale that hung the last time. */
+  /** Renews old knowledge, but waits only a moment, and not at all for a Tailscale that hung the last time. */
   async refresh(): Promise<void> {
     if (Date.now() - this.#probedAt > FRESH_MS) {
       this.#probedAt = Date.now()

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { UsageError } from "@opencode-kit/core"
-import fc from "fast-check"
+import * as fc from "fast-check"
 import { parseMount } from "./arguments.ts"
 
 test.each(["docs", "/docs", "/docs/"])("%s is the mount /docs", (text) => expect(parseMount(text)).toBe("/docs"))
