@@ -12,7 +12,7 @@ export {
 export { deliver } from "./catalog/deliver.ts"
 export { globMatcher } from "./catalog/globs.ts"
 export { applyPrecedence, inspectCatalog } from "./catalog/inspect.ts"
-export { configFiles, configFolders, ownSkillFolders, readConfig } from "./catalog/own-definitions.ts"
+export { configFiles, configFolders, ownDefinitions, ownSkillFolders, readConfig } from "./catalog/own-definitions.ts"
 export { isBuiltInAgent } from "./catalog/precedence.ts"
 export { type Command, defineCommand, subcommands } from "./cli/command.ts"
 export { runProgram, unknownName } from "./cli/run.ts"
@@ -38,6 +38,19 @@ export { editJsonc, parseJsonc, readJsonc } from "./jsonc.ts"
 export { appendLog, logFile } from "./log.ts"
 export { decide, type Effect, type Rule, rulesFromConfig, stricter } from "./permissions/rules.ts"
 export { matchesWildcard } from "./permissions/wildcard.ts"
+export { enforcePolicies } from "./policy/enforce.ts"
+export {
+  type Access,
+  type Denial,
+  isBlanket,
+  type Judge,
+  type Policies,
+  type Policy,
+  type PolicyRule,
+  type Refused,
+  type ShellParser,
+} from "./policy/policy.ts"
+export { withOpenProject } from "./policy/serve.ts"
 export { FileError, formatProblem, type Problem, problemFrom } from "./problem.ts"
 export { RecentMap } from "./recent-map.ts"
 export { isRecord } from "./records.ts"

@@ -1,0 +1,28 @@
+import { join } from "node:path"
+import { isRecord, type Policies, readJsonc, userFolders, writeAtomically } from "@opencode-kit/core"
+
+/** Set by `guard explain` for an OpenCode of its own: the file that the plugin is to report to, at once. */
+export const REPORT_VARIABLE = "HIERARCHY_GUARD_REPORT"
+
+const VERSION = 1
+const MAX_BYTES = 64 * 1024 * 1024
+
+/** The agents as OpenCode resolved them. Only the host can do that, so the plugin keeps them for `guard explain`. */
+export interface Snapshot extends Policies {
+  time: string
+}
+
+/** Each version has its own folder, so none overwrites another's files. */
+export function snapshotFile(directory: string): string {
+  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(directory).digest("hex")
+  return join(userFolders().cache, "hierarchy-guard", `v${VERSION}`, `${hash.slice(0, 16)}.json`)
+}
+
+export function writeSnapshot(file: string, policies: Policies): void {
+  writeAtomically(file, JSON.stringify({ version: VERSION, time: new Date().toISOString(), ...policies }), 0o600)
+}
+
+export function readSnapshot(file: string): Snapshot | undefined {
+  const stored = readJsonc(file, MAX_BYTES)
+  return isRecord(stored) && stored.version === VERSION ? (stored as unknown as Snapshot) : undefined
+}
