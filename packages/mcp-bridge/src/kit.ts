@@ -1,1 +1,2 @@
-export const COMMAND_NAME = "opencode-mcp-bridge"
+export { BEEPER_URL, COMMAND_NAME, parseEndpoint, shellArguments } from "./endpoint.ts"
+export { sshCommand } from "./ssh-command.ts"
