@@ -8,9 +8,11 @@ const [entry, output] = positionals
 if (!entry || !output) throw new Error("Usage: bundle.ts <entry> <output> [--bin]")
 
 const { version }: { version: string } = await Bun.file("package.json").json()
-// Node 20 reads a copied file with no extension as CommonJS, which also starts faster.
 const format = values.bin ? "cjs" : "esm"
-const { outputs } = await Bun.build({ entrypoints: [entry], target: "node", format, minify: true })
+// Wherever a command is copied, the nearest package.json decides whether Node reads it as CommonJS or as a module.
+// With no imports and a `require` of its own, it is valid as both.
+const banner = values.bin ? "var require=process.getBuiltinModule;" : undefined
+const { outputs } = await Bun.build({ entrypoints: [entry], target: "node", format, banner, minify: true })
 const code = await outputs[0]?.text()
 if (code === undefined) throw new Error(`${entry} built to nothing`)
 
