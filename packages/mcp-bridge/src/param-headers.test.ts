@@ -23,5 +23,5 @@ test("any text survives a header", () => {
     const encoded = /^=\?base64\?(.*)\?=$/.exec(value)?.[1]
     expect(encoded === undefined ? value : Buffer.from(encoded, "base64").toString()).toBe(a)
   })
-  fc.assert(property, { seed: 8 })
+  return fc.assert(property, { seed: 8 })
 })

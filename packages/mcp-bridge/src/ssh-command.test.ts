@@ -19,7 +19,7 @@ test("no accepted host has a part that reads as an option, or a character that a
   const property = fc.property(fc.string({ unit: pieces, maxLength: 5 }), (host) => {
     if (/(^|@|\/)-|[ `$=]/.test(host)) expect(() => sshCommand(host)).toThrow(UsageError)
   })
-  fc.assert(property, { seed: 8, numRuns: 2000 })
+  return fc.assert(property, { seed: 8, numRuns: 2000 })
 })
 
 test("the remote shell hands the bridge its URL unchanged", () => {
@@ -28,5 +28,5 @@ test("the remote shell hands the bridge its URL unchanged", () => {
     const remote = sshCommand("mac", { url, remoteCommand: "printf '%s\\n'" }).at(-1)
     expect(execFileSync("sh", ["-c", remote], { encoding: "utf8" })).toBe(`--url\n${parseEndpoint(url).href}\n`)
   })
-  fc.assert(property, { seed: 8, numRuns: 40 })
+  return fc.assert(property, { seed: 8, numRuns: 40 })
 })
