@@ -127,7 +127,9 @@ async function openSession(api, model, defaults) {
     const asks = []
     let isDone = false
     const sent = send(merged).finally(() => (isDone = true))
-    while ((await Promise.race([sent, Bun.sleep(150)]), !isDone)) {
+    for (;;) {
+      await Promise.race([sent, Bun.sleep(100)])
+      if (isDone) break
       const [ask] = await api.asks()
       if (!ask) continue
       asks.push(ask)

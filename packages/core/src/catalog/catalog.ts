@@ -25,6 +25,8 @@ export interface Agent extends Named {
   description: string
   prompt: string
   mode: "all" | "primary" | "subagent"
+  /** Set on a copy of an agent that exists for one command. The session is left with the original. */
+  variantOf?: string
   /** Kept out of the user's menus. */
   hidden?: boolean
   /** If set, the only agents that may delegate to it. */
@@ -55,8 +57,6 @@ export interface Command extends Named {
   /** Whether !`…` in an `opencode` template runs. Otherwise it stays text. */
   runsShell?: boolean
   agent?: string
-  /** The agent to leave the session with, where `agent` exists for this command alone. */
-  agentAfter?: string
   models: string[]
   subtask?: boolean
   /** As for an agent, for the turn that the command starts. */

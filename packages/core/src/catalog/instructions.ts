@@ -15,7 +15,7 @@ export function deliverInstructions(host: Host, current: () => Instruction[]): v
   const root = projectFolders(host.directory).at(-1) ?? host.directory
   const given = new RecentMap<string, Set<string>>()
   const matchers = new WeakMap<Instruction, (path: string) => boolean>()
-  let system: { instructions: Instruction[]; text: string } | undefined
+  let system: { instructions: Instruction[]; hostText: string; native: Set<string>; text: string } | undefined
 
   function applies(instruction: Instruction, file: string, fromRoot: string | undefined): boolean {
     const path = instruction.base && instruction.base !== root ? pathBelow(instruction.base, file) : fromRoot
@@ -28,7 +28,7 @@ export function deliverInstructions(host: Host, current: () => Instruction[]): v
   function due(sessionId: string, files: string[]): string | undefined {
     if (files.length === 0) return undefined
     // Known by their text, so that an edited instruction is given again.
-    const bodies = given.get(sessionId) ?? new Set()
+    const bodies = given.get(sessionId) ?? new Set(system?.native)
     given.set(sessionId, bodies)
     const texts: string[] = []
     for (const file of files) {
@@ -43,9 +43,13 @@ export function deliverInstructions(host: Host, current: () => Instruction[]): v
     return texts.length > 0 ? `<system-reminder>\n${texts.join("\n\n")}\n</system-reminder>` : undefined
   }
 
-  host.on("system", () => {
-    const instructions = current()
-    if (system?.instructions !== instructions) system = { instructions, text: systemText(instructions, host.directory) }
+  host.on("system", (_, textSoFar) => {
+    const [instructions, hostText] = [current(), textSoFar()]
+    if (system?.instructions !== instructions || system.hostText !== hostText) {
+      const native = loadedByHost(instructions, hostText)
+      const missing = instructions.filter(({ body }) => !native.has(body))
+      system = { instructions, hostText, native, text: systemText(missing, host.directory) }
+    }
     return system.text
   })
   host.on("prompt", ({ sessionId, files }) => due(sessionId, files))
@@ -56,6 +60,12 @@ export function deliverInstructions(host: Host, current: () => Instruction[]): v
   host.on("session", ({ type, sessionId }) => {
     if (type === "compacting" || type === "compacted" || type === "deleted") given.delete(sessionId)
   })
+}
+
+/** OpenCode may have a file already: as AGENTS.md, through a link, or from its `instructions` setting. */
+function loadedByHost(instructions: Instruction[], hostText: string): Set<string> {
+  const lines = `${hostText.replace(/\r\n?/g, "\n")}\n`
+  return new Set(instructions.map(({ body }) => body).filter((body) => lines.includes(`\n${body}\n`)))
 }
 
 function systemText(instructions: Instruction[], directory: string): string {

@@ -1,8 +1,7 @@
-import type { Awaitable, Handlers, Host, Session } from "./host.ts"
+import type { Awaitable, Handlers, Host } from "./host.ts"
 
 /** What an adapter gives `definePlugin`, which adds all that is the same on both hosts. */
-export interface Connection extends Pick<Host, "native" | "directory" | "options" | "notify" | "continueSession"> {
-  session(id: string): Promise<Session>
+export interface Connection extends Omit<Host, "generation" | "log" | "on"> {
   /** Binds one handler, which never throws anything but a Refusal, to the host's hooks. */
   bind: { [Name in keyof Handlers]: (handler: Contained<Handlers[Name]>) => void }
 }

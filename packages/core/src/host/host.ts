@@ -16,6 +16,8 @@ export interface Host {
   /** An error in a handler is logged and goes no further, unless it is a Refusal. */
   on<Name extends keyof Handlers>(name: Name, handler: Handlers[Name]): void
   session(id: string): Promise<Session>
+  /** Whether the session has had a message before. */
+  hasHistory(id: string): Promise<boolean>
   /** Gives an idle session's agent another turn, and resolves to its answer. */
   continueSession(id: string, text: string): Promise<string>
 }
@@ -24,7 +26,7 @@ export type Awaitable<T> = T | Promise<T>
 
 export interface Handlers {
   /** Text for the end of the system prompt. Return the same text each time, or prompt caches miss. */
-  system(sessionId: string): Awaitable<string | undefined>
+  system(sessionId: string, textSoFar: () => string): Awaitable<string | undefined>
   /** A message from the user, or a subagent's task. Returned text goes to the model with it. May refuse. */
   prompt(prompt: Prompt): Awaitable<string | undefined>
   /** May refuse. */
@@ -63,6 +65,7 @@ export interface Prompt {
   text: string
   /** Absolute paths of attached files. */
   files: string[]
+  replaceText(text: string): void
 }
 
 export interface ToolCall {
@@ -74,6 +77,8 @@ export interface ToolCall {
   input: Readonly<Record<string, unknown>>
   /** Has an effect in `beforeTool` only. */
   replaceInput(input: Record<string, unknown>): void
+  /** In `beforeTool`: lets the call run only if the user agrees. 1.x cannot ask, so there it refuses. */
+  askUser(reason: string): Promise<void>
 }
 
 export interface ToolResult {

@@ -17,16 +17,22 @@ export function connectV1(input: PluginInput, options: Record<string, unknown>):
     system: (handler) =>
       native.hook("experimental.chat.system.transform", async ({ sessionID }, { system }) => {
         if (!sessionID || system[0]?.startsWith("You are a title generator")) return
-        const text = await handler(sessionID)
+        const text = await handler(sessionID, () => system[0] ?? "")
         // A second entry would become a second system message, which some models refuse.
         if (text) system[0] = system[0] ? `${system[0]}\n\n${text}` : text
       }),
     prompt: (handler) =>
       native.hook("chat.message", async ({ sessionID }, { message, parts }) => {
         if (parts.every((part) => part.type === "text" && part.synthetic)) return
-        const text = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n")
-        const urls = parts.flatMap((part) => (part.type === "file" ? [part.url] : []))
-        const added = await handler({ sessionId: sessionID, text, files: pathsOfFileUrls(urls) })
+        const typed = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part] : []))
+        const added = await handler({
+          sessionId: sessionID,
+          text: typed.map((part) => part.text).join("\n"),
+          files: pathsOfFileUrls(parts.flatMap((part) => (part.type === "file" ? [part.url] : []))),
+          replaceText(text) {
+            for (const [index, part] of typed.entries()) part.text = index === 0 ? text : ""
+          },
+        })
         // Parts are stored in the order of their ids.
         const id = `${parts
           .map((part) => part.id)
@@ -53,6 +59,7 @@ export function connectV1(input: PluginInput, options: Record<string, unknown>):
         output.text = (await handler(output.text)) ?? output.text
       }),
   }
-  const { session, continueSession } = sessions
-  return { native, directory: input.directory, options, bind, session, continueSession, notify: createNotifier(native) }
+  const { session, hasHistory, continueSession } = sessions
+  const notify = createNotifier(native)
+  return { native, directory: input.directory, options, bind, session, hasHistory, continueSession, notify }
 }

@@ -3,7 +3,7 @@ import type { Connection } from "../connection.ts"
 import type { SessionEvent } from "../host.ts"
 import type { V1, V1Event } from "./native.ts"
 
-export interface Sessions extends Pick<Connection, "session" | "continueSession"> {
+export interface Sessions extends Pick<Connection, "session" | "hasHistory" | "continueSession"> {
   agentOf(id: string): string | undefined
   bind: Connection["bind"]["session"]
 }
@@ -38,6 +38,9 @@ export function trackSessions({ input: { client }, hook, onEvent }: V1): Session
       if (!parents.has(id))
         parents.set(id, (await client.session.get({ path: { id }, throwOnError: true })).data.parentID)
       return { agent: turns.get(id)?.agent, parentId: parents.get(id) }
+    },
+    async hasHistory(id) {
+      return (await client.session.messages({ path: { id }, query: { limit: 1 }, throwOnError: true })).data.length > 0
     },
     async continueSession(id, text) {
       const body = { ...turns.get(id), parts: [{ type: "text" as const, text, synthetic: true }] }

@@ -1,5 +1,5 @@
 import type { Connection } from "../connection.ts"
-import type { ToolCall, ToolResult } from "../host.ts"
+import { Refusal, type ToolCall, type ToolResult } from "../host.ts"
 import { type Content, contentText, withText } from "../tool-content.ts"
 import { inputFromV1, inputToV1, nameFromV1 } from "./names.ts"
 import type { V1 } from "./native.ts"
@@ -30,6 +30,7 @@ export function bindTools(
       agent: agentOf(sessionID),
       tool,
       input: inputFromV1(tool, args),
+      askUser: (reason) => Promise.reject(new Refusal(`${reason} (OpenCode 1.x cannot ask for this approval.)`)),
       replaceInput(input) {
         const next = { ...inputToV1(tool, input) }
         // The host keeps its own reference to the arguments, so they must change in place.

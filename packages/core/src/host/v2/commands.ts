@@ -1,6 +1,6 @@
 import type { CommandEditor, CommandInvocation } from "@opencode/plugin/promise/command"
 import type { Context } from "@opencode/plugin/promise/plugin"
-import type { Command } from "../../catalog/catalog.ts"
+import type { Agent, Command } from "../../catalog/catalog.ts"
 import { type Delivery, skillCommand } from "../../catalog/delivery.ts"
 import { expandCommand } from "../../catalog/expand.ts"
 import { type TurnLimits, trackTurns } from "../../catalog/turn-limits.ts"
@@ -46,7 +46,8 @@ export function commandRegistrar(
     if (command.tools) turns ??= await limitTools(delivery, native)
     turns?.expect(sessionID, command)
     await context.session.prompt({ ...message, sessionID, delivery: queueing })
-    if (command.agentAfter) void contain(host, `/${command.name}`, handOver)(context, command, sessionID)
+    const imported = command.agent ? delivery.source.delivered.agents.get(command.agent) : undefined
+    if (imported?.variantOf) void contain(host, `/${command.name}`, handOver)(context, imported, sessionID)
   }
 
   return (editor) => {
@@ -84,8 +85,8 @@ async function reportBack(context: Context, { name }: Command, childID: string, 
   await context.session.synthetic({ sessionID, text, description: `/${name}`, metadata, resume: true })
 }
 
-async function handOver(context: Context, { agent, agentAfter = "" }: Command, sessionID: string): Promise<void> {
+async function handOver(context: Context, { name, variantOf = name }: Agent, sessionID: string): Promise<void> {
   await context.session.wait({ sessionID })
-  if ((await context.session.get({ sessionID })).agent !== agent) return
-  await context.session.switchAgent({ sessionID, agent: agentAfter })
+  if ((await context.session.get({ sessionID })).agent !== name) return
+  await context.session.switchAgent({ sessionID, agent: variantOf })
 }

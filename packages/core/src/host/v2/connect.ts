@@ -16,7 +16,7 @@ export function connectV2(context: Context): Connection & { native: V2 } {
     system(handler) {
       for (const name of ["context", "compaction"] as const) {
         const registration = context.session.hook(name, async ({ sessionID, system }) => {
-          const text = await handler(sessionID)
+          const text = await handler(sessionID, () => system.map((part) => part.text).join("\n"))
           if (text) system.push({ type: "text", text })
         })
         register(registration)
@@ -26,7 +26,8 @@ export function connectV2(context: Context): Connection & { native: V2 } {
       register(
         context.session.hook("prompt", async ({ sessionID, prompt, delivery }) => {
           const files = pathsOfFileUrls(prompt.files?.map((file) => file.uri) ?? [])
-          const text = await handler({ sessionId: sessionID, text: prompt.text, files })
+          const replaceText = (text: string): void => void Object.assign(prompt, { text })
+          const text = await handler({ sessionId: sessionID, text: prompt.text, files, replaceText })
           // A message of its own reaches the model without showing in the user's.
           if (text) await context.session.synthetic({ sessionID, text, delivery, resume: false })
         }),
@@ -58,6 +59,7 @@ export function connectV2(context: Context): Connection & { native: V2 } {
     options: context.options ?? {},
     bind,
     session: (id) => describeSession(context, id),
+    hasHistory: async (sessionID) => (await context.session.context({ sessionID })).some(({ type }) => type === "user"),
     continueSession: (id, text) => continueSession(context, id, text),
     notify: createNotifier(native),
   }

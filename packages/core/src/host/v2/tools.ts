@@ -3,12 +3,14 @@ import { isRecord } from "../../records.ts"
 import type { Connection } from "../connection.ts"
 import type { ToolCall, ToolResult } from "../host.ts"
 import { type Content, contentText, withText } from "../tool-content.ts"
+import { type Asker, createAsker } from "./ask.ts"
 import type { V2 } from "./native.ts"
 
 interface NativeCall {
   tool: string
   sessionID: string
   agent: string
+  messageID: string
   id: string
   input: unknown
 }
@@ -18,9 +20,12 @@ interface NativeOutcome {
   error?: { message: string }
 }
 
-export function bindTools({ context, register }: V2): Pick<Connection["bind"], "beforeTool" | "afterTool"> {
+export function bindTools(native: V2): Pick<Connection["bind"], "beforeTool" | "afterTool"> {
+  const { context, register } = native
+  const ask = createAsker(native)
   return {
-    beforeTool: (handler) => register(context.tool.hook("execute.before", async (call) => handler(toolCall(call)))),
+    beforeTool: (handler) =>
+      register(context.tool.hook("execute.before", async (call) => handler(toolCall(call, ask)))),
     afterTool(handler) {
       // A script's calls share its id, and their results go to the script. What is added must wait for its own result.
       const scripts = new RecentMap<string, string[]>()
@@ -33,14 +38,14 @@ export function bindTools({ context, register }: V2): Pick<Connection["bind"], "
         const deferred = scripts.get(keyOf(call))
         if (deferred && call.tool !== "execute") result.append = (text) => void deferred.push(text)
         else if (scripts.delete(keyOf(call))) for (const text of deferred ?? []) result.append(text)
-        await handler(toolCall(call), result)
+        await handler(toolCall(call, ask), result)
       })
       register(Promise.all([before, after]))
     },
   }
 }
 
-function toolCall(native: NativeCall): ToolCall {
+function toolCall(native: NativeCall, ask: Asker): ToolCall {
   return {
     sessionId: native.sessionID,
     id: native.id,
@@ -48,6 +53,9 @@ function toolCall(native: NativeCall): ToolCall {
     // The host runs a call to `bash`, which it does not have, as `shell`.
     tool: native.tool === "bash" ? "shell" : native.tool,
     input: isRecord(native.input) ? native.input : {},
+    askUser(reason) {
+      return ask(this, native.messageID, reason)
+    },
     replaceInput(input) {
       native.input = input
       this.input = input

@@ -1,0 +1,34 @@
+import { type InspectedItem, type Inspection, inspectCatalog } from "@opencode-kit/core"
+import { activate } from "./activate.ts"
+import { loadProject, type Powers } from "./load.ts"
+
+export type { Powers } from "./load.ts"
+export { describePowers } from "./trust/describe.ts"
+export { fingerprint } from "./trust/fingerprint.ts"
+export { grantTrust, revokeTrust } from "./trust/store.ts"
+
+export function inspect(directory: string): Inspection {
+  const project = loadProject(directory)
+  const { catalog, hooks: running } = activate(project)
+  const { items, problems } = inspectCatalog(
+    { ...catalog, agents: catalog.agents.filter((agent) => !agent.variantOf) },
+    directory,
+  )
+  const item = (kind: string, name: string, source: string): InspectedItem => ({ kind, name, source, promptBytes: 0 })
+  const hooks = project.powers.flatMap((powers) => powers.hooks)
+  const isOff = ({ file }: { file: string }): boolean => !catalog.servers.some((server) => server.file === file)
+  const servers = project.powers.flatMap((powers) => powers.servers).filter(isOff)
+  return {
+    items: [
+      ...items,
+      ...hooks.map((hook) => item(running.includes(hook) ? "hook" : "hook (off)", hook.event, hook.file)),
+      ...servers.map(({ name, file }) => item("server (off)", name, file)),
+    ],
+    problems,
+  }
+}
+
+/** What the repository around `directory` would run, folder by folder. */
+export function repositoryPowers(directory: string): Powers[] {
+  return loadProject(directory).powers.filter(({ place }) => place.root !== undefined)
+}

@@ -1,0 +1,44 @@
+import { statSync } from "node:fs"
+import type { Scan } from "./scan.ts"
+
+// File times can trail the clock by a tick.
+const CLOCK_SLACK_MS = 20
+
+/**
+ * Tells whether anything that a scan looked at has changed since. Asking the disk works on every filesystem, needs no
+ * watches, and costs nothing at start-up.
+ */
+export function changeDetector({ found, absent, startedAt }: Scan): () => boolean {
+  let known: number[] | undefined
+  return () => {
+    const times = [...found, ...absent].map(changedAt)
+    const earlier = known
+    known = times
+    if (earlier) return times.some((time, index) => time !== earlier[index])
+    // The scan noted no times, so at first its own start is the measure.
+    return times.some((time, index) =>
+      index < found.length ? time === 0 || time > startedAt - CLOCK_SLACK_MS : time > 0,
+    )
+  }
+}
+
+function changedAt(path: string): number {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0
+  } catch {
+    return 0
+  }
+}
+
+const MIN_INTERVAL_MS = 1000
+
+/** Runs `check` over and over, using at most a five-hundredth of a core. Returns the function that stops it. */
+export function poll(check: () => void): () => void {
+  let timer = setTimeout(run, MIN_INTERVAL_MS).unref()
+  function run(): void {
+    const start = performance.now()
+    check()
+    timer = setTimeout(run, Math.min(10_000, Math.max(MIN_INTERVAL_MS, (performance.now() - start) * 500))).unref()
+  }
+  return () => clearTimeout(timer)
+}
