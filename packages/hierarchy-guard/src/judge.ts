@@ -61,9 +61,13 @@ function namesAction({ action }: Rule): boolean {
 }
 
 function denialBy(policy: Policy, access: Access, isWaived?: (rule: Rule) => boolean): Denial | undefined {
-  const { rules, hasDenial } = forAction(policy, access.action)
+  const { rules, clues, hasDenial } = forAction(policy, access.action)
   if (!hasDenial) return undefined
-  const rule = rules.findLast((one) => matchesWildcard(one.resource, access.resource) && !isWaived?.(one))
+  const lowered = access.resource.toLowerCase()
+  const rule = rules.findLast(
+    (one, at) =>
+      lowered.includes(clues[at] ?? "") && matchesWildcard(one.resource, access.resource) && !isWaived?.(one),
+  )
   return rule?.effect === "deny" ? { agent: policy.agent, rule } : undefined
 }
 
@@ -82,6 +86,8 @@ function firstOf(policies: Policy[], find: (policy: Policy) => Denial | undefine
 interface ActionRules {
   /** Those that can decide: nothing from before the last rule that lets everything through. */
   rules: PolicyRule[]
+  /** For each rule, a word that every match must contain. Searching for it rules most of them out cheaply. */
+  clues: string[]
   hasDenial: boolean
   grants: Rule[]
 }
@@ -96,7 +102,17 @@ function forAction(policy: Policy, action: string): ActionRules {
   const all = policy.rules.filter(applies)
   const rules = all.slice(all.findLastIndex((rule) => rule.effect !== "deny" && isBlanket(rule.resource)) + 1)
   const grants = policy.grants.filter((rule) => namesAction(rule) && applies(rule))
-  const found = { rules, grants, hasDenial: rules.some(({ effect }) => effect === "deny") }
+  const found = {
+    rules,
+    grants,
+    clues: rules.map(longestWord),
+    hasDenial: rules.some(({ effect }) => effect === "deny"),
+  }
   indexes.set(policy, index.set(action, found))
   return found
+}
+
+function longestWord({ resource }: Rule): string {
+  const [longest = ""] = resource.split(/[^\w.-]+/).sort((a, b) => b.length - a.length)
+  return longest.toLowerCase()
 }
