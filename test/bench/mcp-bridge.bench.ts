@@ -57,7 +57,7 @@ export default async function* (): AsyncGenerator<Figure> {
   for (const json of [false, true]) {
     const server = await sdkServer({ json, extraTools: 196 })
     const { bridge, peer } = launchers(server.url)
-    const clients = { bridge: bridge(), peer: peer() }
+    const clients = { bridge: bridge(), peer: peer(), direct: directClient(server.url) }
     for (const client of Object.values(clients)) await succeed(client.handshake())
     const kind = json ? "JSON" : "SSE"
     for (const [index, [name, rounds, work]] of workloads.entries()) {
@@ -65,9 +65,14 @@ export default async function* (): AsyncGenerator<Figure> {
         rounds,
         each(clients, (client) => elapsed(() => work(client))),
       )
-      yield speedUp(`${kind}, ${name}: faster than mcp-remote`, times as any, 1)
+      yield speedUp(
+        `${kind}, ${name}: faster than mcp-remote`,
+        times as any,
+        1,
+        `; no relay ${times.direct.toFixed(2)} ms`,
+      )
       if (process.platform !== "linux" || (index > 0 && index < workloads.length - 1)) continue
-      const [ours, theirs] = Object.values(clients).map(({ pid }) => peakMegabytes(pid))
+      const [ours, theirs] = [clients.bridge, clients.peer].map(({ pid }) => peakMegabytes(pid))
       yield {
         name: `${kind}, peak memory after ${index === 0 ? "small calls" : "all of these"}, against mcp-remote`,
         value: ours / theirs,
@@ -76,7 +81,7 @@ export default async function* (): AsyncGenerator<Figure> {
         detail: `${ours.toFixed(0)} MB against ${theirs.toFixed(0)} MB`,
       }
     }
-    await Promise.all(Object.values(clients).map((client) => client.end()))
+    await Promise.all([clients.bridge.end(), clients.peer.end()])
   }
 
   const commands = await interleaved(7, {
@@ -87,6 +92,24 @@ export default async function* (): AsyncGenerator<Figure> {
   })
   for (const name of ["--help", "status", "bridge add"]) {
     yield { name: `\`${name}\`, beyond Node's start`, value: commands[name] - commands.node, unit: "ms" }
+  }
+}
+
+/** The floor: the same requests over HTTP from this process. */
+function directClient(url) {
+  const headers = new Headers({ "content-type": "application/json", accept: "application/json, text/event-stream" })
+  let id = 0
+  async function request(method, params?) {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params })
+    const response = await fetch(url, { method: "POST", headers, body })
+    if (method === "initialize") headers.set("mcp-session-id", response.headers.get("mcp-session-id"))
+    const text = await response.text()
+    return JSON.parse(text.slice(text.indexOf("{")))
+  }
+  return {
+    request,
+    handshake: () => request("initialize", HELLO),
+    call: (name, args) => request("tools/call", { name, arguments: args }),
   }
 }
 

@@ -75,6 +75,7 @@ test("a server of the same name, in either file, is replaced only with --force, 
 
 test.each([
   ['{ "mcp": ', "Invalid JSON"],
+  ['{ "mcp": {}, "mcp": {} }', "twice"],
   ['{ "mcp": [] }', "not an object"],
   [Buffer.from("{} // café", "latin1"), "not UTF-8"],
 ])("a config that cannot be edited safely is left alone: %#", async (content, cause) => {

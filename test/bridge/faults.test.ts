@@ -23,7 +23,7 @@ describe.each(runtimes)("on %s", (runtime) => {
   test("1,000 calls with restarts and cut streams: each is answered once, and none runs twice", async () => {
     const server = await standIn({ resumable: true })
     const client = await connect(server, { runtime })
-    const kinds = [...LOSES_THE_ANSWER, "drop", "cutTwice", "twice", "unended", "notFound", "forget", "outage"]
+    const kinds = [...LOSES_THE_ANSWER, "drop", "cutTwice", "twice", "unended", "forget", "outage"]
     const dice = await fc.sample(fc.noBias(fc.nat(kinds.length * 10)), { seed: 8, numRuns: 10_000 })
     let outage: Promise<void> | undefined
     server.fault = () => {
@@ -31,7 +31,7 @@ describe.each(runtimes)("on %s", (runtime) => {
       server.sse = dice.length % 2 === 0
       if (kind === "forget") server.forgetSessions()
       else if (kind === "outage") outage ??= restartSlowly()
-      else if (kind !== "notFound") return kind
+      else return kind
     }
     const restartSlowly = async () => {
       await server.stop()

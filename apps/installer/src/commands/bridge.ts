@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { chmodSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { isDeepStrictEqual } from "node:util"
 import {
   defineCommand,
@@ -90,7 +90,7 @@ function locate(folder: string, name: string): { file: string; path: string[]; e
 
 /** Keeps the file's mode and byte order mark, and a symlink to it, as dotfile managers make. */
 function editConfig(file: string, path: string[], value: unknown): void {
-  if (!existsSync(file)) {
+  if (!lstatSync(file, { throwIfNoEntry: false })) {
     writeAtomically(file, editJsonc('{\n  "$schema": "https://opencode.ai/config.json"\n}\n', path, value))
     return
   }
@@ -102,6 +102,11 @@ function editConfig(file: string, path: string[], value: unknown): void {
     throw new FileError({ file, message: "The file is not UTF-8", remedy: "Save it as UTF-8." })
   }
   const edited = editJsonc(parseJsonc(text, file) === undefined ? `${text}\n{}\n`.trimStart() : text, path, value)
+  // Of two keys with one name, the editor takes the first and OpenCode the last.
+  const seen = path.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), parseJsonc(edited, file))
+  if (!isDeepStrictEqual(seen, value)) {
+    throw new FileError({ file, message: `A key in ${path.join(".")} is there twice`, remedy: "Merge the two." })
+  }
   const mode = statSync(target).mode & 0o777
   writeAtomically(target, Buffer.concat([mark, Buffer.from(edited)]), mode)
   chmodSync(target, mode)
