@@ -131,7 +131,8 @@ async function openSession(api, model, defaults) {
       await Promise.race([sent, Bun.sleep(100)])
       if (isDone) break
       const [ask] = await api.asks()
-      if (!ask) continue
+      // 1.x lists a question even if a plugin is about to answer it.
+      if (!ask || merged.reply === "never") continue
       asks.push(ask)
       await api.reply(ask, merged.reply)
     }

@@ -5,7 +5,7 @@ export const textOf = (content) =>
 
 /**
  * An OpenAI-compatible model on loopback. It answers each request with the next of `steps`: a reply text,
- * `{ tool, args }`, or a function of the request that gives one. Titles and summaries take no step.
+ * `{ tool, args }`, `{ status }` to fail, or a function of the request that gives one. Titles and summaries take no step.
  */
 export async function scriptedModel() {
   const steps = []
@@ -19,6 +19,7 @@ export async function scriptedModel() {
     ;(isTurn ? requests : sideRequests).push(seen)
     let step = isTurn ? (steps.shift() ?? "done") : "## Objective\n- A test."
     if (typeof step === "function") step = await step(seen)
+    if (step.status) return void response.writeHead(step.status).end('{"error":{"message":"scripted failure"}}')
     const send = (delta, finish_reason) => {
       const choices = [{ index: 0, delta, finish_reason }]
       response.write(`data: ${JSON.stringify({ id: "c", object: "chat.completion.chunk", model: "m", choices })}\n\n`)

@@ -30,15 +30,13 @@ function changedAt(path: string): number {
   }
 }
 
-const MIN_INTERVAL_MS = 1000
-
-/** Runs `check` over and over, using at most a five-hundredth of a core. Returns the function that stops it. */
-export function poll(check: () => void): () => void {
-  let timer = setTimeout(run, MIN_INTERVAL_MS).unref()
+/** Runs `check` every second, or less often where a scan has so many paths that it would keep a core busy. */
+export function poll(check: () => void, latest: () => Scan): () => void {
+  const schedule = (): NodeJS.Timeout => setTimeout(run, Math.max(1000, latest().found.length * 2)).unref()
+  let timer = schedule()
   function run(): void {
-    const start = performance.now()
     check()
-    timer = setTimeout(run, Math.min(10_000, Math.max(MIN_INTERVAL_MS, (performance.now() - start) * 500))).unref()
+    timer = schedule()
   }
   return () => clearTimeout(timer)
 }

@@ -6,48 +6,50 @@ import { runSessionHooks } from "./hooks/session-events.ts"
 import { runToolHooks } from "./hooks/tool-events.ts"
 import { changeDetector, poll } from "./live.ts"
 import { loadProject } from "./load.ts"
+import type { Scan } from "./scan.ts"
 
 export default definePlugin({
   name: "copilot-adapter",
   setup(host) {
-    let { active, hasChanged } = load(host)
+    let loaded = load(host)
     let hasHandlers = false
+    const current = (): Active => loaded.active
 
     function refresh(): Active {
       try {
-        if (!hasChanged()) return active
-        ;({ active, hasChanged } = load(host, active))
-        publish(active.catalog)
+        if (!loaded.hasChanged()) return current()
+        loaded = load(host, current())
+        publish(current().catalog)
         addHandlers()
       } catch (error) {
         host.log(`reloading failed: ${messageOf(error)}`)
       }
-      return active
+      return current()
     }
 
     // A project with no hooks and no `allowed-tools` pays nothing on its tool calls.
     function addHandlers(): void {
-      if (hasHandlers || active.hooks.length + active.approvingSkills.length === 0) return
+      if (hasHandlers || current().hooks.length + current().approvingSkills.length === 0) return
       hasHandlers = true
-      const runner = createRunner(host, () => active, refresh)
-      runToolHooks(
-        host,
-        runner,
-        createApprovals(host, () => active),
-      )
+      const runner = createRunner(host, current, refresh)
+      runToolHooks(host, runner, createApprovals(host, current))
       runSessionHooks(host, runner)
     }
 
     // First among the handlers, so that the others see the files as they are now.
     host.on("prompt", () => void refresh())
-    const publish = deliver(host, "project", active.catalog)
+    const publish = deliver(host, "project", current().catalog)
     addHandlers()
     // 2.x shows new agents and commands without waiting for a prompt.
-    if (host.generation === 2) host.on("dispose", poll(refresh))
+    if (host.generation === 2)
+      host.on(
+        "dispose",
+        poll(refresh, () => loaded.scan),
+      )
   },
 })
 
-function load(host: Host, before?: Active): { active: Active; hasChanged: () => boolean } {
+function load(host: Host, before?: Active): { active: Active; scan: Scan; hasChanged: () => boolean } {
   const project = loadProject(host.directory)
   const active = activate(project)
   const summary = counts(active)
@@ -55,7 +57,7 @@ function load(host: Host, before?: Active): { active: Active; hasChanged: () => 
   for (const notice of active.notices) host.notify(notice)
   const errors = active.catalog.problems.filter(({ severity }) => severity === "error")
   if (errors.length > 0) host.notify(`Not everything loaded, such as ${errors[0]?.file}. Run "opencode-kit doctor".`)
-  return { active, hasChanged: changeDetector(project.scan) }
+  return { active, scan: project.scan, hasChanged: changeDetector(project.scan) }
 }
 
 function counts({ catalog: { instructions, agents, skills, commands, servers }, hooks }: Active): string {

@@ -18,7 +18,7 @@ export interface Host {
   session(id: string): Promise<Session>
   /** Whether the session has had a message before. */
   hasHistory(id: string): Promise<boolean>
-  /** Gives an idle session's agent another turn, and resolves to its answer. */
+  /** Gives an idle session's agent another turn. For a subagent, resolves to its answer. */
   continueSession(id: string, text: string): Promise<string>
 }
 
@@ -34,7 +34,7 @@ export interface Handlers {
   afterTool(call: ToolCall, result: ToolResult): Awaitable<void>
   /** Never called for what the host denies. 1.x calls it only when it is about to ask the user. */
   permission(request: PermissionRequest): Awaitable<PermissionAnswer | undefined>
-  /** The host does not wait for this handler, except at `compacting`. */
+  /** The host does not wait for this handler, except at `compacting` and, on 2.x, `idle`. */
   session(event: SessionEvent): Awaitable<void>
   /** Variables to set in the agent's shell, given those that it has so far. */
   shellEnv(env: Readonly<Record<string, string | undefined>>): Awaitable<Record<string, string> | undefined>

@@ -2,7 +2,7 @@ import { UserError } from "../errors.ts"
 import { userFolders } from "../folders.ts"
 import { nameFromV1 } from "../host/v1/names.ts"
 import { isRecord } from "../records.ts"
-import { intersectWildcards, matchesWildcard } from "./wildcard.ts"
+import { hasWildcard, intersectWildcards, matchesWildcard } from "./wildcard.ts"
 
 export type Effect = "allow" | "ask" | "deny"
 
@@ -31,11 +31,18 @@ export function decide<R extends Rule>(rules: readonly R[], action: string, reso
 export function narrowing(base: readonly Rule[], limits: readonly Rule[]): Rule[] {
   const added: Rule[] = []
   for (const limit of limits) {
+    if (isWhollyDenied(base, limit.action)) continue
     if (limit.effect === "deny") added.push(limit)
     // Until something is restricted, there is nothing for an `allow` to give back.
     else if (limit.effect === "ask" || added.length > 0) added.push(...restated(base, limit))
   }
   return added
+}
+
+/** The hosts hide a tool whose last rule denies it all. One more rule, even a denial, would bring it back. */
+function isWhollyDenied(rules: readonly Rule[], action: string): boolean {
+  const last = hasWildcard(action) ? undefined : rules.findLast((rule) => matchesWildcard(rule.action, action))
+  return last?.resource === "*" && last.effect === "deny"
 }
 
 function restated(base: readonly Rule[], limit: Rule): Rule[] {

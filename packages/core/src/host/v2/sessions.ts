@@ -1,4 +1,5 @@
 import type { Context } from "@opencode/plugin/promise/plugin"
+import { RecentMap } from "../../recent-map.ts"
 import type { Contained } from "../connection.ts"
 import type { Handlers, Session, SessionEvent } from "../host.ts"
 import { contentText } from "../tool-content.ts"
@@ -19,10 +20,18 @@ export function bindSessionEvents({ context, register, onEvent }: V2, handler: C
       await handler({ type: "compacting", sessionId: sessionID })
     }),
   )
+  // The host waits for this hook, so that even `opencode run` can be kept going. Older releases lack it.
+  const toldOfIdle = new RecentMap<string, true>()
+  const idle = context.session.hook("experimental.idle" as "prompt", async ({ sessionID }) => {
+    toldOfIdle.set(sessionID, true)
+    await handler({ type: "idle", sessionId: sessionID })
+  })
+  register(idle)
   onEvent(async (event) => {
     const type = EVENT_TYPES.get(event.type)
     const sessionId = event.data?.sessionID
-    if (!type || !sessionId || !(await isOfThisProject(context, event, sessionId))) return
+    if (!type || !sessionId || (type === "idle" && toldOfIdle.has(sessionId))) return
+    if (!(await isOfThisProject(context, event, sessionId))) return
     await handler({ type, sessionId, error: event.data?.error?.message })
   })
 }
@@ -42,7 +51,8 @@ export async function describeSession(context: Context, sessionID: string): Prom
 
 export async function continueSession(context: Context, sessionID: string, text: string): Promise<string> {
   await context.session.synthetic({ sessionID, text, description: text, resume: true })
-  return answerOf(context, sessionID)
+  // A top-level session is itself waiting for the handler that calls this.
+  return (await describeSession(context, sessionID)).parentId ? answerOf(context, sessionID) : ""
 }
 
 /** Waits for a session to come to rest, and gives its last words. */
