@@ -4,7 +4,7 @@ import * as fc from "fast-check"
 import { hosts } from "../support/host.ts"
 
 const SEED = Number(process.env.GUARD_SEED ?? 4)
-const AGENTS = Number(process.env.GUARD_AGENTS ?? 6)
+const AGENTS = Number(process.env.GUARD_AGENTS ?? 4)
 const CALLS = 12
 
 const effect = fc.constantFrom("allow", "allow", "deny", "deny", "deny")

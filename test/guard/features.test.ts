@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { hosts } from "../support/host.ts"
-import { built, until, write as writeFiles } from "../support/sandbox.ts"
+import { built, gitProject, until, write as writeFiles } from "../support/sandbox.ts"
 import { allResults, sharedProject } from "./project.ts"
 
 const reader = { mode: "primary", permission: { bash: "deny", edit: "deny" } }
@@ -181,6 +181,20 @@ describe("OpenCode 2.x only", () => {
     expect(denied.first.tools).not.toContain("execute")
     expect(denied.results[0]).toContain("before OpenCode 2.1.2")
     expect((await project.prompt("go", steps(), { agent: "build" })).results[0]).toContain("42")
+  })
+
+  test("a subagent cannot move away from its inherited denials, but one with none can move", async () => {
+    const escapes = async (isGuarded, agent) => {
+      const project = await sharedProject(host, isGuarded)
+      const { model, provider } = JSON.parse(project.read("opencode.json"))
+      const directory = gitProject({ "opencode.json": { model, provider } })
+      const move = host.call.mcp("opencode", "session_move", { directory })
+      await project.prompt("go", [host.call.delegate("general"), move, host.call.shell("touch moved")], { agent })
+      return existsSync(join(directory, "moved"))
+    }
+    expect(await escapes(false, "reader")).toBe(true)
+    expect(await escapes(true, "reader")).toBe(false)
+    expect(await escapes(true, "build")).toBe(true)
   })
 
   test("the session rule that turns on the host's browser still does", async () => {

@@ -45,6 +45,14 @@ export function createJudge(lineage: Policy[], delegation: Delegation): Judge {
       const own = self && denialBy(self, access)
       return own ?? firstOf(ancestors, (policy) => inherited(policy, access, grantsOf(access.action)))
     },
+    inheritedDenial: (action) =>
+      firstOf(ancestors, (policy) =>
+        // A pattern, read as a call, stands for the calls that it matches.
+        firstOf(forAction(policy, action).rules, ({ resource }) => {
+          const access = { action, resource }
+          return self && denialBy(self, access) ? undefined : inherited(policy, access, grantsOf(action))
+        }),
+      ),
     wholeDenial(action) {
       const mayBeExcepted = hasExceptions && (READING_ACTIONS.includes(action) || grantsOf(action).length > 0)
       return firstOf(mayBeExcepted ? bound.slice(0, 1) : bound, (policy) => {
@@ -75,9 +83,9 @@ function isBlanketDenial({ resource, effect }: Rule): boolean {
   return effect === "deny" && isBlanket(resource)
 }
 
-function firstOf(policies: Policy[], find: (policy: Policy) => Denial | undefined): Denial | undefined {
-  for (const policy of policies) {
-    const denial = find(policy)
+function firstOf<Item>(items: Item[], find: (item: Item) => Denial | undefined): Denial | undefined {
+  for (const item of items) {
+    const denial = find(item)
     if (denial) return denial
   }
   return undefined

@@ -52,6 +52,8 @@ export interface Judge {
   denial(access: Access): Denial | undefined
   /** Set if every use of the action is denied. */
   wholeDenial(action: string): Denial | undefined
+  /** One use of the action, if there is any, that only an ancestor's rule denies. */
+  inheritedDenial(action: string): Denial | undefined
 }
 
 export interface Refused {

@@ -5,11 +5,12 @@ import type { Host } from "../../host/host.ts"
 import type { V2 } from "../../host/v2/native.ts"
 import { describeSession } from "../../host/v2/sessions.ts"
 import { RecentMap } from "../../recent-map.ts"
+import { isRecord } from "../../records.ts"
 import { type Court, createCourt } from "../court.ts"
 import { createFamily, type Family } from "../family.ts"
 import type { Keeper } from "../policy.ts"
 import { watchAgents } from "./agents.ts"
-import { toolRefusal } from "./tools.ts"
+import { MOVE_TOOL, moveRefusal, toolRefusal } from "./tools.ts"
 
 const READING_TOOLS = ["read", "glob", "grep"]
 
@@ -22,7 +23,7 @@ export function enforceV2(host: Host, native: V2, keeper: Keeper): Court {
   /** An `external_directory` request does not say what the folder is wanted for. */
   const readingCalls = new RecentMap<string, true>()
 
-  const beforeTool = context.tool.hook("execute.before", ({ tool, sessionID: sessionId, agent, id }) => {
+  const beforeTool = context.tool.hook("execute.before", ({ tool, sessionID: sessionId, agent, id, input }) => {
     if (READING_TOOLS.includes(tool)) readingCalls.set(`${sessionId} ${id}`, true)
     else readingCalls.delete(`${sessionId} ${id}`)
     return court.hear({ sessionId, agent }, tool, async ({ judge, refuse }) => {
@@ -30,6 +31,11 @@ export function enforceV2(host: Host, native: V2, keeper: Keeper): Court {
       if (tool === "subagent") (await family.member(sessionId)).agent = agent
       const refusal = toolRefusal(judge, tool, await context.tool.list(), version)
       if (refusal) refuse(refusal)
+      if (tool !== MOVE_TOOL) return
+      const other = isRecord(input) && typeof input.sessionID === "string" ? input.sessionID : ""
+      const moved = other ? await court.judgeOf({ sessionId: other, agent: undefined }) : judge
+      const stay = moved && moveRefusal(moved)
+      if (stay) refuse(stay)
     })
   })
 

@@ -21,6 +21,14 @@ export function toolRefusal(
   return denial && { action: actionOf(tool), denial }
 }
 
+export const MOVE_TOOL = "opencode_session_move"
+
+/** Another folder may not load the guard, and paths there are relative to it. The host knows of no inherited rules. */
+export function moveRefusal(judge: Judge): ToolRefusal | undefined {
+  const denial = ["shell", "edit", "read"].map(judge.inheritedDenial).find(Boolean)
+  return denial && { action: MOVE_TOOL, denial, cause: "the session would leave its inherited denials behind" }
+}
+
 function codeModeRefusal(judge: Judge, tools: readonly NativeTool[], version: string): ToolRefusal | undefined {
   const action = "execute"
   const shell = hasClosedSandbox(version) ? undefined : judge.denial({ action: "shell", resource: "*" })
