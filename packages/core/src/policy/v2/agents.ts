@@ -88,12 +88,10 @@ function matching(rules: Rule[], wanted: Rule[]): Set<Rule> {
 /** The host denies its browser to every agent, and turns it on with session rules. That is no one's policy. */
 function withoutBrowserSwitch(permissions: readonly Rule[]): Rule[] {
   const rules = permissions.map(({ action, resource, effect }) => ({ action, resource, effect }))
-  const start = rules.findLastIndex(
-    (rule, index) =>
-      isSame(rule, { action: "browser", resource: "*", effect: "deny" }) &&
-      isSame({ action: "skill", resource: "browser", effect: "deny" }, rules[index + 1]),
-  )
-  return start < 0 ? rules : rules.toSpliced(start, 2)
+  const start = rules.findLastIndex((rule) => isSame(rule, { action: "browser", resource: "*", effect: "deny" }))
+  // Later versions deny the browser's skill along with it.
+  const hasSkill = isSame({ action: "skill", resource: "browser", effect: "deny" }, rules[start + 1])
+  return start < 0 ? rules : rules.toSpliced(start, hasSkill ? 2 : 1)
 }
 
 function isSame(a: Rule, b: Rule | undefined): boolean {
