@@ -40,3 +40,9 @@ export function runProcess(command: string, args: string[], { status = 0, ...opt
 }
 
 export const ms = (value: number) => `${value.toFixed(1)} ms`
+
+/** What built plugins cost a fresh process that plays host `generation`. */
+export function loadPlugins(generation: number, files: string[], options) {
+  const args = [`${import.meta.dir}/load-plugins.js`, String(generation), ...files]
+  return JSON.parse(runProcess(process.execPath, args, options).stdout)
+}

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from "node:child_process"
 import { existsSync, mkdirSync, readFileSync } from "node:fs"
 import { userInfo } from "node:os"
 import { dirname, join } from "node:path"
+import { freePort } from "../support/host.ts"
 import { atEnd, temporaryFolder, until, write } from "../support/sandbox.ts"
 
 const SSHD = "/usr/sbin/sshd"
@@ -12,9 +13,7 @@ export async function startSshd(home) {
   const folder = temporaryFolder()
   const at = (name) => join(folder, name)
   for (const key of ["host", "user"]) execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", at(key)])
-  const spare = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() })
-  const { port } = spare
-  await spare.stop()
+  const port = freePort()
   write(folder, {
     sshd_config: `ListenAddress 127.0.0.1:${port}
       HostKey ${at("host")}

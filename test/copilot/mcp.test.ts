@@ -71,6 +71,17 @@ describe.each(hosts)("$name", (host) => {
     expect(started("imported")).toBe(false)
   })
 
+  test("the one prompt of `opencode run` has the tools", async () => {
+    const files = {
+      ".mcp.json": {
+        slow: { command: "sh", args: ["-c", `sleep 1; exec "${process.execPath}" "${program}" started`] },
+      },
+    }
+    const steps = [host.call.mcp("slow", "greet")]
+    const run = await host.run({ plugins: ["copilot-adapter"], files, steps, env: { COPILOT_ADAPTER_TRUST: "1" } })
+    expect(run.results[0]).toContain("greet says")
+  })
+
   test("a missing value leaves a server off, and no secret is told", async () => {
     const { stdout } = await kit(["doctor", "--json"], { cwd: project.dir, env: server.env })
     const log = readFileSync(join(server.home, ".local/state/opencode-kit/logs/copilot-adapter.log"), "utf8")

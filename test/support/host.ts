@@ -155,7 +155,7 @@ function describeTurn(requests) {
   return { requests, first, last, results: last?.results.slice(first.results.length) ?? [] }
 }
 
-function freePort() {
+export function freePort() {
   const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
   const { port } = listener
   listener.stop(true)

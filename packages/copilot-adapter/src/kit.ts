@@ -1,4 +1,6 @@
-import { type InspectedItem, type Inspection, inspectCatalog } from "@opencode-kit/core"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { configFolders, type InspectedItem, type Inspection, inspectCatalog, type Problem } from "@opencode-kit/core"
 import { activate } from "./activate.ts"
 import { loadProject, type Powers } from "./load.ts"
 
@@ -24,8 +26,20 @@ export function inspect(directory: string): Inspection {
       ...hooks.map((hook) => item(running.includes(hook) ? "hook" : "hook (off)", hook.event, hook.file)),
       ...servers.map(({ name, file }) => item("server (off)", name, file)),
     ],
-    problems,
+    problems: [...problems, ...predecessors(directory)],
   }
+}
+
+function predecessors(directory: string): Problem[] {
+  return configFolders(directory)
+    .map((folder) => join(folder, "plugins", "opencopilot.ts"))
+    .filter((file) => existsSync(file))
+    .map((file) => ({
+      severity: "note",
+      file,
+      message: "opencopilot loads the same files again",
+      remedy: "Delete it.",
+    }))
 }
 
 /** What the repository around `directory` would run, folder by folder. */

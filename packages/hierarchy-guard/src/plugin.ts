@@ -2,7 +2,6 @@ import { contain, definePlugin, enforcePolicies, formatProblem, type Host, type 
 import { createJudge } from "./judge.ts"
 import { logRefusal, refusalText } from "./refusals.ts"
 import { type Delegation, loadSettings } from "./settings.ts"
-import { shellParser } from "./shell-parser.ts"
 import { REPORT_VARIABLE, snapshotFile, writeSnapshot } from "./snapshot.ts"
 
 const REPORT_INTERVAL_MS = 50
@@ -20,7 +19,6 @@ export default definePlugin({
         logRefusal(host.directory, refused)
         return refusalText(refused)
       },
-      shellParser,
       // Not on a subagent's task: an agent that may edit could then change the setting in mid-turn.
       onUserMessage() {
         delegation = currentDelegation(host)

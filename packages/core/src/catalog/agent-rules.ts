@@ -3,17 +3,22 @@ import type { CatalogSource } from "../host/registry.ts"
 import { narrowing, type Rule } from "../permissions/rules.ts"
 import type { Agent, McpServer } from "./catalog.ts"
 
+const DENY_ALL = rule("*", "*", "deny")
 // Not tools, or always usable: a `tools` list leaves these to the user's rules.
 const UNLISTED = ["skill", "external_directory", "doom_loop"].map((action) => rule(action, "*", "allow"))
 
-/** What to append to the user's rules for an imported agent. It can only make them stricter. */
-export function importedRules(base: readonly Rule[], agent: Pick<Agent, "tools" | "rules">): Rule[] {
-  const listed = agent.tools ? narrowing(base, toolLimits(agent.tools)) : []
-  return agent.rules.length === 0 ? listed : [...listed, ...narrowing([...base, ...listed], agent.rules)]
+/** Gives what to append to the user's rules for an imported agent. It can only make them stricter. */
+export function importedRules(base: readonly Rule[]): (agent: Pick<Agent, "tools" | "rules">) => Rule[] {
+  // Agents list the same tools over and over.
+  const restatements = new Map<Rule, Rule[]>()
+  return ({ tools, rules }) => {
+    const listed = tools ? narrowing(base, toolLimits(tools), restatements) : []
+    return rules.length === 0 ? listed : [...listed, ...narrowing([...base, ...listed], rules)]
+  }
 }
 
 export function toolLimits(tools: Rule[]): Rule[] {
-  return [rule("*", "*", "deny"), ...UNLISTED, ...tools]
+  return [DENY_ALL, ...UNLISTED, ...tools]
 }
 
 /** Limits that imports put on every agent: servers and subagents that are kept for some, and servers' tool filters. */

@@ -123,6 +123,7 @@ function preloadedSkills(fields: Fields): string | undefined {
 
 function handoffs(fields: Fields): string | undefined {
   const value = fields.value("handoffs")
+  if (!value) return undefined
   const steps = (Array.isArray(value) ? value : [value]).filter(isRecord).map(({ label, agent, prompt }) => {
     const request = prompt ? ` and ask: "${String(prompt).trim()}"` : ""
     return `- ${label ?? agent}: switch to the "${agent === "agent" ? "build" : agent}" agent${request}`

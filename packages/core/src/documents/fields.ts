@@ -17,8 +17,8 @@ export class Fields {
   readonly isStrict: boolean
   readonly definition: Definition
   readonly #problems: Problem[]
-  readonly #values = new Map<string, { key: string; value: unknown }>()
-  readonly #asked: string[] = []
+  readonly #values = new Map<string, { key: string; value: unknown; isRead: boolean }>()
+  readonly #absent: string[] = []
 
   constructor(definition: Definition, problems: Problem[]) {
     const { data, body, isStrict } = parseDocument(definition.text, definition.file)
@@ -26,12 +26,14 @@ export class Fields {
     this.isStrict = isStrict
     this.definition = definition
     this.#problems = problems
-    for (const key in data) this.#values.set(canonical(key), { key, value: data[key] })
+    for (const key in data) this.#values.set(canonical(key), { key, value: data[key], isRead: false })
   }
 
   value(key: string): unknown {
-    this.#asked.push(key)
-    return this.#values.get(canonical(key))?.value ?? undefined
+    const entry = this.#values.get(canonical(key))
+    if (entry) entry.isRead = true
+    else this.#absent.push(key)
+    return entry?.value ?? undefined
   }
 
   /** Whether the key is spelt just so and holds a string. */
@@ -66,9 +68,12 @@ export class Fields {
   list(key: string): string[] | undefined {
     const value = this.value(key)
     if (value === undefined) return undefined
-    const items: unknown[] = Array.isArray(value) ? value.filter((item) => item !== null) : [value]
-    if (items.some((item) => typeof item === "object" || typeof item === "boolean")) this.fail(key, "a list of names")
-    return items.flatMap((item) => splitList(String(item)))
+    const names: string[] = []
+    for (const item of Array.isArray(value) ? value : [value]) {
+      if (typeof item === "string" || typeof item === "number") names.push(...splitList(String(item)))
+      else if (item !== null) this.fail(key, "a list of names")
+    }
+    return names
   }
 
   fail(key: string, expected: string): never {
@@ -84,24 +89,34 @@ export class Fields {
 
   /** The fields that no reader has asked for. */
   rest(): Record<string, unknown> {
-    const unread = new Map(this.#values)
-    for (const key of this.#asked) unread.delete(canonical(key))
-    return Object.fromEntries(Array.from(unread.values(), ({ key, value }) => [key, value]))
+    const unread: Record<string, unknown> = {}
+    for (const { key, value, isRead } of this.#values.values()) if (!isRead) unread[key] = value
+    return unread
   }
 
   noteUnused(): void {
     const keys = Object.keys(this.rest())
     if (keys.length === 0) return
-    const likely = keys.map((key) => closest(key, this.#asked)).find(Boolean)
-    const remedy = likely ? `Did you mean "${likely}"?` : "Nothing to do."
-    this.note(`No effect in OpenCode: ${keys.map((key) => `"${key}"`).join(", ")}`, remedy)
+    const absent = this.#absent
+    this.#problems.push({
+      severity: "note",
+      file: this.definition.file,
+      message: `No effect in OpenCode: "${keys.join('", "')}"`,
+      // Only `doctor` reads this, and the search is too slow for start-up.
+      get remedy() {
+        const likely = keys.map((key) => closest(key, absent)).find(Boolean)
+        return likely ? `Did you mean "${likely}"?` : "Nothing to do."
+      },
+    })
   }
 }
 
 const canonicalKeys = new Map<string, string>()
 
 function canonical(key: string): string {
-  const known = canonicalKeys.get(key) ?? key.toLowerCase().replace(/[-_]/g, "")
-  canonicalKeys.set(key, known)
-  return known
+  const known = canonicalKeys.get(key)
+  if (known !== undefined) return known
+  const plain = key.toLowerCase().replace(/[-_]/g, "")
+  canonicalKeys.set(key, plain)
+  return plain
 }

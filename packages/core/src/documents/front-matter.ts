@@ -19,12 +19,12 @@ export function parseDocument(source: string, file: string): Document {
   const opening = OPENING.exec(text)
   if (!opening) return { data: {}, body: text.trim(), isStrict: true }
 
-  const firstLine = opening[0].split("\n").length
   const fail = (message: string, remedy: string, offset = -1): never => {
-    throw new FileError({ file, line: firstLine + offset, message, remedy })
+    throw new FileError({ file, line: opening[0].split("\n").length + offset, message, remedy })
   }
   const language = opening[1] ?? ""
-  if (!/^(ya?ml)?$/i.test(language)) fail(`Front matter in "${language}" is never evaluated`, "Write it as YAML.")
+  if (language && !/^ya?ml$/i.test(language))
+    fail(`Front matter in "${language}" is never evaluated`, "Write it as YAML.")
   const rest = text.slice(opening[0].length)
   const closing = CLOSING.exec(rest) ?? fail("The front matter has no end", 'Close it with a "---" line.')
   if (closing.index > MAX_FRONT_MATTER_LENGTH) fail("The front matter is larger than 64 KiB", "Shorten it.")
@@ -70,9 +70,10 @@ function mend(block: string): string {
     return `${key}: ${inline}\n${inline ? indented : items}`
   }
   const whole = [inline, ...indented.split("\n").filter((line) => /^ +[^\s#]/.test(line))].map((line) => line.trim())
-  if (/^[^\s#]/m.test(below)) return block
-  const text = whole.join(" ")
-  if (PROSE_KEY.test(key)) return `${key}: ${quoted(text)}`
+  // A key that was indented by mistake must not vanish into the text above it: it may be `tools`.
+  if (/^[^\s#]|^\s+[a-z-]+:/m.test(below)) return block
+  if (PROSE_KEY.test(key)) return `${key}: ${quoted(whole.join(" "))}`
+  const text = whole.map((line) => line.replace(/\s#.*/, "").trim()).join(" ")
   if (/^\[.*\]$/.test(text)) return `${key}: [${splitList(text.slice(1, -1)).map(quoted).join(", ")}]`
   const isBroken = /^\[/.test(text) || /^\{.*:/.test(text) || whole.length > 1
   const items = splitList(text)
@@ -90,6 +91,7 @@ function unquoted(text: string): string {
 
 /** Splits at the commas that are outside braces, brackets and parentheses. */
 export function splitList(text: string): string[] {
+  if (!text.includes(",")) return text.trim() ? [text.trim()] : []
   const items: string[] = []
   let [depth, start] = [0, 0]
   for (let index = 0; index < text.length; index++) {

@@ -8,11 +8,10 @@ export function readSkill(fields: Fields): Skill {
   const { name, file, dialect } = fields.definition
   const isForModel = !fields.flag("disable-model-invocation")
   const allowsAll = fields.list("allowed-tools")?.includes("*")
-  const firstLine = /\S.{0,200}/.exec(fields.body)?.[0].replace(/^#+\s*/, "")
   const skill: Skill = {
     name: fields.text("name") ?? name,
     file,
-    description: fields.text("description") ?? firstLine ?? name,
+    description: fields.text("description") ?? /\S.{0,200}/.exec(fields.body)?.[0].replace(/^#+\s*/, "") ?? name,
     body: fields.body,
     isRegular:
       fields.isStrict &&

@@ -30,18 +30,25 @@ const NAMESPACE = /^(read|edit|search|execute|web|agent|todo|vscode|browser|runc
 
 let actionsByName: Map<string, string[]> | undefined
 
+// The same few names recur in every agent of a collection.
+const known = new Map<string, readonly Rule[]>()
+
 /** The allow rules that one entry of a `tools` list stands for. None if OpenCode has no such tool. */
-export function rulesForTool(entry: string): Rule[] {
+export function rulesForTool(entry: string): readonly Rule[] {
+  const cached = known.get(entry)
+  if (cached) return cached
   // Claude's `Bash(git log:*)` limits a tool to some of its calls.
   const [, name = entry, limit] = /^(\w+)\((.+)\)$/.exec(entry) ?? []
   const resource = limit?.replace(/:\*$/, " *").replace(/^\.\//, "") ?? "*"
-  return actionsFor(name).map((action) => ({ action, resource, effect: "allow" }))
+  const rules = actionsFor(name).map((action): Rule => ({ action, resource, effect: "allow" }))
+  known.set(entry, rules)
+  return rules
 }
 
 function actionsFor(name: string): string[] {
   actionsByName ??= new Map(
     Object.entries(NAMES).flatMap(([actions, names]) =>
-      names.split(/\s+/).map((known): [string, string[]] => [known, actions.split(" ").filter(Boolean)]),
+      names.split(/\s+/).map((alias): [string, string[]] => [alias, actions.split(" ").filter(Boolean)]),
     ),
   )
   const lower = name.toLowerCase()

@@ -8,10 +8,10 @@ export function readToolList(fields: Fields, key: string): Rule[] | undefined {
   if (!entries || entries.includes("*")) return undefined
   const rules = new Map<string, Rule>()
   const absent: string[] = []
-  for (const entry of entries.flatMap(splitAtSpaces)) {
+  for (const entry of entries.some((entry) => entry.includes(" ")) ? entries.flatMap(splitAtSpaces) : entries) {
     const found = rulesForTool(entry)
     if (found.length === 0) absent.push(entry)
-    for (const rule of found) rules.set(`${rule.action} ${rule.resource}`, rule)
+    for (const rule of found) rules.set(rule.resource === "*" ? rule.action : `${rule.action} ${rule.resource}`, rule)
   }
   if (absent.length > 0) fields.note(`OpenCode has no tool for: ${absent.join(", ")}`, "Nothing to do.")
   return [...rules.values()]

@@ -27,14 +27,20 @@ export function decide<R extends Rule>(rules: readonly R[], action: string, reso
 /**
  * Rules to append to `base`, so that each call gets the stricter of `base` and `limits`. Appending `limits` themselves
  * would not do: their `allow` would beat the user's `deny`. So each one restates the part of `base` that it covers.
+ * Calls with one `base` may share `restatements`.
  */
-export function narrowing(base: readonly Rule[], limits: readonly Rule[]): Rule[] {
+export function narrowing(
+  base: readonly Rule[],
+  limits: readonly Rule[],
+  restatements = new Map<Rule, Rule[]>(),
+): Rule[] {
   const added: Rule[] = []
   for (const limit of limits) {
-    if (isWhollyDenied(base, limit.action)) continue
-    if (limit.effect === "deny") added.push(limit)
     // Until something is restricted, there is nothing for an `allow` to give back.
-    else if (limit.effect === "ask" || added.length > 0) added.push(...restated(base, limit))
+    if (limit.effect === "allow" && added.length === 0) continue
+    const rules = restatements.get(limit) ?? restated(base, limit)
+    restatements.set(limit, rules)
+    added.push(...rules)
   }
   return added
 }
@@ -46,6 +52,8 @@ function isWhollyDenied(rules: readonly Rule[], action: string): boolean {
 }
 
 function restated(base: readonly Rule[], limit: Rule): Rule[] {
+  if (isWhollyDenied(base, limit.action)) return []
+  if (limit.effect === "deny") return [limit]
   // A call that no rule matches is asked about.
   let rules: Rule[] = [{ ...limit, effect: "ask" }]
   for (const rule of base) {

@@ -1,8 +1,11 @@
 // OpenCode's patterns: `*` is any text, `?` is one character, and a final ` *` may also match nothing at all.
 
+const IGNORES_CASE = process.platform === "win32"
+
 export function matchesWildcard(pattern: string, text: string): boolean {
   if (pattern === "*" || pattern === text) return true
-  const [wanted, given] = [normalised(pattern), normalised(text)]
+  const wanted = normalised(pattern)
+  const given = normalised(text)
   return matchesPlain(wanted, given) || (wanted.endsWith(" *") && matchesPlain(wanted.slice(0, -2), given))
 }
 
@@ -22,8 +25,8 @@ export function intersectWildcards(a: string, b: string): string[] {
 }
 
 function normalised(text: string): string {
-  const slashed = text.replaceAll("\\", "/")
-  return process.platform === "win32" ? slashed.toLowerCase() : slashed
+  const slashed = text.includes("\\") ? text.replaceAll("\\", "/") : text
+  return IGNORES_CASE ? slashed.toLowerCase() : slashed
 }
 
 function plainForms(pattern: string): string[] {
@@ -33,7 +36,10 @@ function plainForms(pattern: string): string[] {
 
 /** Backtracks to the last star only, where a regular expression could take exponential time. */
 function matchesPlain(pattern: string, text: string): boolean {
-  let [inPattern, inText, star, afterStar] = [0, 0, -1, 0]
+  let inPattern = 0
+  let inText = 0
+  let star = -1
+  let afterStar = 0
   while (inText < text.length) {
     if (pattern[inPattern] === "*") {
       star = inPattern++

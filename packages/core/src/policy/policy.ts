@@ -1,4 +1,3 @@
-import type * as Unbash from "unbash"
 import type { Rule } from "../permissions/rules.ts"
 
 /** An agent as the host resolved it. Actions keep the host's own spelling, so that wildcards match as they do there. */
@@ -66,16 +65,12 @@ export interface Refused {
   cause?: string
 }
 
-export type ShellParser = Pick<typeof Unbash, "parse" | "forEachChild">
-
 /** The part of enforcement that does not depend on the host. */
 export interface Keeper {
   /** `lineage` is the acting agent, then its ancestors. */
   judge(lineage: Policy[]): Judge
   /** Gives the text for the model. */
   refuse(refused: Refused): string
-  /** Called only on 1.x, and only when a rule depends on the parts of a command. */
-  shellParser(): ShellParser
   /** A user, and not an agent, has sent a message. */
   onUserMessage(): void
   /** The host's agents have been read, for the first time or after a change. */

@@ -4,7 +4,7 @@ import { agentPrompt, type Delivery } from "../../catalog/delivery.ts"
 import { ownSkillFolders } from "../../catalog/own-definitions.ts"
 import { isFolder } from "../../documents/walk.ts"
 import { isInside } from "../../folders.ts"
-import { narrowing, type Rule, rulesFromConfig } from "../../permissions/rules.ts"
+import { narrowing, rulesFromConfig } from "../../permissions/rules.ts"
 import type { V1Agent, V1Config } from "./config.ts"
 import { appendRules, defaultRules, type PermissionConfig, toPermissionConfig } from "./permission-config.ts"
 
@@ -38,16 +38,20 @@ function agentEntry({ host, attempt }: Delivery, agent: Agent, resolve: () => Pe
 }
 
 function permissionsFor({ host, sources }: Delivery, config: V1Config): (agent: Agent) => PermissionConfig {
-  let shared: { base: Rule[]; limitsOf: (agent: string) => Rule[] } | undefined
+  let resolve: ((agent: Agent) => PermissionConfig) | undefined
   return (agent) => {
-    shared ??= {
-      base: [...defaultRules(outsideSkillFolders(host.directory, config)), ...rulesFromConfig(config.permission)],
-      limitsOf: sharedLimits(sources),
+    resolve ??= resolver()
+    return resolve(agent)
+  }
+
+  function resolver(): (agent: Agent) => PermissionConfig {
+    const base = [...defaultRules(outsideSkillFolders(host.directory, config)), ...rulesFromConfig(config.permission)]
+    const [rulesOf, limitsOf] = [importedRules(base), sharedLimits(sources)]
+    return (agent) => {
+      const [own, limits] = [rulesOf(agent), limitsOf(agent.name)]
+      const permission = toPermissionConfig(own)
+      return limits.length === 0 ? permission : appendRules(permission, narrowing([...base, ...own], limits))
     }
-    const own = importedRules(shared.base, agent)
-    const limits = shared.limitsOf(agent.name)
-    const permission = toPermissionConfig(own)
-    return limits.length === 0 ? permission : appendRules(permission, narrowing([...shared.base, ...own], limits))
   }
 }
 

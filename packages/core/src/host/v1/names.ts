@@ -5,6 +5,8 @@ const TOOLS = new Map([
   ["apply_patch", "patch"],
 ])
 
+const V1_TOOLS = new Map(Array.from(TOOLS, ([v1, core]) => [core, v1]))
+
 const ARGUMENTS = new Map<string, [v1: string, core: string]>([
   ["read", ["filePath", "path"]],
   ["edit", ["filePath", "path"]],
@@ -18,8 +20,7 @@ export function nameFromV1(name: string): string {
 }
 
 export function nameToV1(name: string): string {
-  for (const [v1, core] of TOOLS) if (core === name) return v1
-  return name
+  return V1_TOOLS.get(name) ?? name
 }
 
 export function inputFromV1(tool: string, args: Record<string, unknown>): Record<string, unknown> {

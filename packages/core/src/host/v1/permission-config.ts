@@ -24,19 +24,25 @@ export function defaultRules(skillFolders: string[]): Rule[] {
  */
 export function toPermissionConfig(rules: Rule[]): PermissionConfig {
   const config: PermissionConfig = {}
-  const plain = new Set<string>()
-  const named = rules.map((rule) => ({ ...rule, action: nameToV1(rule.action) }))
-  for (const rule of named) {
-    if (hasWildcard(rule.action)) config[freeSpelling(rule.action, config)] = patternMap([rule])
-    else plain.add(rule.action)
+  const wild: Rule[] = []
+  const plain = new Map<string, Rule[]>()
+  for (const rule of rules) {
+    if (hasWildcard(rule.action)) {
+      config[freeSpelling(rule.action, config)] = patternMap([rule])
+      wild.push(rule)
+      for (const [action, own] of plain) if (matchesWildcard(rule.action, action)) own.push(rule)
+    } else {
+      const action = nameToV1(rule.action)
+      // A rule for every resource makes all before it void.
+      const earlier =
+        rule.resource === "*"
+          ? []
+          : (plain.get(action) ?? wild.filter((other) => matchesWildcard(other.action, action)))
+      earlier.push(rule)
+      plain.set(action, earlier)
+    }
   }
-  for (const action of plain) {
-    config[action] = patternMap(
-      named.filter(
-        (rule) => rule.action === action || (hasWildcard(rule.action) && matchesWildcard(rule.action, action)),
-      ),
-    )
-  }
+  for (const [action, own] of plain) config[action] = patternMap(own)
   return config
 }
 
@@ -45,9 +51,12 @@ export function appendRules(config: PermissionConfig, rules: Rule[]): Permission
   const appended = { ...config }
   for (const [action, patterns] of Object.entries(toPermissionConfig(rules))) {
     const key = hasWildcard(action) ? freeSpelling(action, appended) : `${action} *`
-    const earlier = key === `${action} *` ? appended[key] : undefined
+    // A plain action has no third spelling, so its key moves to the end with all that concerned it so far.
+    const earlier = key in appended ? Object.entries(appended).filter(([other]) => matchesWildcard(other, action)) : []
     delete appended[key]
-    appended[key] = typeof earlier === "object" && typeof patterns === "object" ? { ...earlier, ...patterns } : patterns
+    appended[key] = patternMap(
+      [...earlier.map(([, value]) => value), patterns].flatMap((value) => rulesFromConfig({ value })),
+    )
   }
   return appended
 }
@@ -59,17 +68,13 @@ function freeSpelling(action: string, taken: PermissionConfig): string {
 }
 
 function patternMap(rules: Rule[]): Effect | Record<string, Effect> {
-  const relevant = rules.slice(
-    Math.max(
-      0,
-      rules.findLastIndex(({ resource }) => resource === "*"),
-    ),
-  )
-  if (relevant.length === 1 && relevant[0]?.resource === "*") return relevant[0].effect
-  const patterns = new Map<string, Effect>()
-  for (const { resource, effect } of relevant) {
-    patterns.delete(resource)
-    patterns.set(resource, effect)
+  const last = rules.at(-1)
+  if (last?.resource === "*") return last.effect
+  let patterns: Record<string, Effect> = {}
+  for (const { resource, effect } of rules) {
+    if (resource === "*") patterns = {}
+    delete patterns[resource]
+    patterns[resource] = effect
   }
-  return Object.fromEntries(patterns)
+  return patterns
 }

@@ -31,9 +31,11 @@ export function completeAgents(delivery: Delivery, editor: AgentEditor, models: 
   const agents = delivery.winners("agents").filter(({ name }) => reserved.has(name) && isBlank(editor.get(name)))
   source.delivered.agents = new Map(agents.map((agent) => [agent.name, agent]))
 
+  // Blank agents all have the probe's rules.
+  const rulesOf = importedRules((probe?.permissions ?? []) as Rule[])
   for (const agent of agents) {
     const isFilled = attempt(`adding ${agent.file}`, () => {
-      editor.update(agent.name, (target) => fill(target, agent, delivery, models))
+      editor.update(agent.name, (target) => fill(target, agent, rulesOf(agent), delivery, models))
       return true
     })
     if (!isFilled) editor.remove(agent.name)
@@ -57,12 +59,11 @@ function limitAgents(
   }
 }
 
-/** Of the rules, the number tells enough: config can only add to them. */
-function outline({ id: _id, name: _name, permissions, ...fields }: HostAgent): string {
-  return JSON.stringify([permissions.length, fields])
+function outline(agent: HostAgent): string {
+  return JSON.stringify({ ...agent, id: undefined, name: undefined })
 }
 
-function fill(target: HostAgent, agent: Agent, delivery: Delivery, models: Model[]): void {
+function fill(target: HostAgent, agent: Agent, rules: Rule[], delivery: Delivery, models: Model[]): void {
   const { description, color, steps, temperature, topP, options, callers } = agent
   const model = delivery.chooseModel(agent, models)
   const fields = {
@@ -77,7 +78,7 @@ function fill(target: HostAgent, agent: Agent, delivery: Delivery, models: Model
   }
   Object.assign(target, defined(fields))
   Object.assign(target.request.body, defined({ ...options, temperature, top_p: topP }))
-  target.permissions.push(...importedRules(target.permissions as Rule[], agent))
+  target.permissions.push(...rules.map((rule) => ({ ...rule })))
 }
 
 function defined(fields: Record<string, unknown>): Record<string, unknown> {

@@ -1,4 +1,3 @@
-import type { MCPEditor } from "@opencode/plugin/promise/mcp"
 import type { SkillEditor } from "@opencode/plugin/promise/skill"
 import type { Delivery } from "../../catalog/delivery.ts"
 import { completeAgents, reserveAgents } from "./agents.ts"
@@ -6,6 +5,7 @@ import { commandRegistrar } from "./commands.ts"
 import { type LatePhase, latePhase } from "./late.ts"
 import { trackModels } from "./models.ts"
 import type { V2 } from "./native.ts"
+import { addServers, awaitServers } from "./servers.ts"
 
 /** Returns the function that makes the host read the catalog again. */
 export function deliverToV2(delivery: Delivery, native: V2): () => void {
@@ -21,6 +21,7 @@ export function deliverToV2(delivery: Delivery, native: V2): () => void {
     late = latePhase(native)
     late.add(context.mcp.transform, (editor) => attempt("adding MCP servers", () => addServers(delivery, editor)))
     late.add(context.agent.transform, (editor) => completeAgents(delivery, editor, models.current()))
+    awaitServers(delivery, native)
   }
 
   const addCommands = commandRegistrar(delivery, native, models, async () => late?.settle())
@@ -46,12 +47,5 @@ function addSkills({ winners }: Delivery, editor: SkillEditor): void {
       ...(isForModel ? {} : { autoinvoke: false }),
     }
     if (!editor.get(name)) editor.add(skill as Parameters<SkillEditor["add"]>[0])
-  }
-}
-
-function addServers({ source, winners }: Delivery, editor: MCPEditor): void {
-  source.delivered.servers = winners("servers").filter(({ name }) => !editor.get(name))
-  for (const { name, transport, timeoutMs } of source.delivered.servers) {
-    editor.set(name, { ...transport, ...(timeoutMs ? { timeout: { execution: timeoutMs } } : {}) })
   }
 }

@@ -26,7 +26,7 @@ export function enforceV1(host: Host, native: V1, keeper: Keeper): Court {
   function check({ judge, refuse, require }: Hearing, tool: string, args: Record<string, unknown>): void {
     if (tool === "bash" && !judge.restricts(tool) && !judge.restricts(EXTERNAL)) return
     try {
-      require(accessesOf(tool, args, native.input, (script) => scanShell(script, keeper.shellParser())))
+      require(accessesOf(tool, args, native.input, scanShell))
       if (agents.isMcpTool(tool)) require([{ action: tool, resource: "*" }])
     } catch (error) {
       if (error instanceof Refusal) throw error

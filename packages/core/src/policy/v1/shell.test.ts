@@ -1,9 +1,6 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import * as unbash from "unbash"
 import { scanShell } from "./shell.ts"
-
-const scan = (script) => scanShell(script, unbash)
 
 test.each([
   ["echo a && git push", ["echo a", "git push"]],
@@ -16,15 +13,19 @@ test.each([
   ["cat <<'E'\n$(a)\nE", ["cat <<'E'\n$(a)\nE"]],
   ["echo 'é😀; a' | b", ["echo 'é😀; a'", "b"]],
 ])("%j", (script, commands) => {
-  expect(scan(script).commands).toEqual(commands)
+  expect(scanShell(script).commands).toEqual(commands)
 })
 
 test("paths are the literal arguments of file commands", () => {
-  expect(scan(`cd .. && chmod +x "/a b" && rm -rf ~/c/*.log $D "$(e)" && ls /f`).paths).toEqual(["..", "/a b", "~/c/"])
+  expect(scanShell(`cd .. && chmod +x "/a b" && rm -rf ~/c/*.log $D "$(e)" && ls /f`).paths).toEqual([
+    "..",
+    "/a b",
+    "~/c/",
+  ])
 })
 
 test.each(["echo 'open", "a &&", "echo $(if)", "(".repeat(100_000)])("invalid script %# throws", (script) => {
-  expect(() => scan(script)).toThrow()
+  expect(() => scanShell(script)).toThrow()
 })
 
 test("a command is found however deeply it is nested", () => {
@@ -32,7 +33,7 @@ test("a command is found however deeply it is nested", () => {
   const blocks = ["if x; then §; fi", "while §; do x; done", "case x in y) §;; esac", "f() { §; }"]
   const property = fc.property(fc.array(fc.constantFrom(...wrappers, ...blocks), { maxLength: 8 }), (layers) => {
     const script = layers.reduce((inner, layer) => layer.replace("§", () => inner), "git push")
-    expect(scan(script).commands).toContain("git push")
+    expect(scanShell(script).commands).toContain("git push")
   })
   return fc.assert(property, { seed: 4, numRuns: 500 })
 })

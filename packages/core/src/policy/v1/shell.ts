@@ -1,5 +1,4 @@
 import type * as Unbash from "unbash"
-import type { ShellParser } from "../policy.ts"
 
 export interface ShellScan {
   /** Each simple command, as the text that 1.x matches its `bash` rules against. */
@@ -14,7 +13,8 @@ const TAKES_PATHS = new Set([...CHANGES_FOLDER, "rm", "cp", "mv", "mkdir", "touc
 const NOT_COMMANDS = new Set(["[", "declare", "export", "local", "readonly", "typeset", "unset", "unsetenv"])
 
 /** Splits a script as 1.x does. Throws if it is not valid Bash, with a message that quotes none of it. */
-export function scanShell(script: string, { parse, forEachChild }: ShellParser): ShellScan {
+export function scanShell(script: string): ShellScan {
+  const { parse, forEachChild }: typeof Unbash = require("unbash")
   const scan: ShellScan = { commands: [], paths: [] }
   const prefixed = new Map<Unbash.SyntaxNode, number>()
 
