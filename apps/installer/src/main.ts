@@ -25,6 +25,10 @@ const program = defineCommand({
       summary: "Let a repository's Copilot hooks and MCP servers run",
       load: async () => (await import("./commands/trust.ts")).trust,
     },
+    remote: {
+      summary: "Manage the Git sources of remote-sync",
+      load: async () => (await import("./commands/remote.ts")).remote,
+    },
     guard: {
       summary: "See what hierarchy-guard refuses, and why",
       load: async () => (await import("./commands/guard.ts")).guard,
