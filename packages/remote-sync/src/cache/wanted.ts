@@ -2,11 +2,11 @@ import { UserError } from "@opencode-kit/core"
 
 export const SMALL_FILE_BYTES = 128 * 1024
 
-const MAX_OTHER_FILES = 5000
+const MAX_OTHER_FILES = 2000
 const MAX_FILES = 100_000
 const MAX_BYTES = 1024 ** 3
 
-const CONTENT = /^(\.(opencode|claude|agents|github)\/)?((skill|agent|command|plugin)s?|prompts|instructions)\//i
+const CONTENT = /^(\.(opencode|claude|agents|github)\/)?((skill|agent|command|plugin)s?|prompts|instructions)(\/|$)/i
 const DOCUMENT = /\.md$|(^|\/)(manifest|marketplace)\.json$/i
 
 interface Sized {
@@ -17,13 +17,15 @@ interface Sized {
 /** The content, and those other files that it may refer to or import: the small ones, unless there are very many. */
 export function wantedFiles<File extends Sized>(files: File[]): File[] {
   const isContent = contentTest(files)
-  const content: File[] = []
-  const others: File[] = []
-  for (const file of files) {
-    if (isContent(file.path)) content.push(file)
-    else if (file.size !== undefined && file.size < SMALL_FILE_BYTES) others.push(file)
-  }
-  return others.length > MAX_OTHER_FILES ? content : [...content, ...others]
+  const smallSize = isMostlyOther(files) ? 0 : SMALL_FILE_BYTES
+  return files.filter(({ path, size }) => (size !== undefined && size < smallSize) || isContent(path))
+}
+
+/** As a program's repository with a few skills in it is. */
+export function isMostlyOther(files: Sized[]): boolean {
+  if (files.length <= MAX_OTHER_FILES) return false
+  const isContent = contentTest(files)
+  return files.filter(({ path }) => !isContent(path)).length > MAX_OTHER_FILES
 }
 
 export function contentTest(files: Sized[]): (path: string) => boolean {

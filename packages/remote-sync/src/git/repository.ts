@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { messageOf, UserError } from "@opencode-kit/core"
 import { COMMIT } from "../config/lock.ts"
@@ -21,7 +21,7 @@ export async function listedCommit(scratch: string, remote: Remote, ref = "HEAD"
   // Hosts list a ref for every pull request, unless they are asked for less.
   const scope = ref === "HEAD" || ref.includes("/") ? [] : ["--heads", "--tags"]
   const args = ["ls-remote", ...scope, REMOTE, ref, `${ref}^{}`]
-  const lines = String(await git(createRepository(join(scratch, "list")), args, { remote })).split("\n")
+  const lines = String(await git(createRepository(scratch), args, { remote })).split("\n")
   const commits = new Map(lines.map((line) => line.split("\t").reverse() as [string, string]))
   // In the order of Git's own look-up, and an annotated tag's commit before the tag.
   const names = [ref, `refs/${ref}`, `refs/tags/${ref}`, `refs/heads/${ref}`]
@@ -31,9 +31,8 @@ export async function listedCommit(scratch: string, remote: Remote, ref = "HEAD"
 /** Fetches one commit into a new repository, as sparingly as the server allows. `filter` is Git's `--filter`. */
 export async function fetchCommit(scratch: string, remote: Remote, ref: string, filter?: string): Promise<Fetched> {
   const filtering = filter ? [`--filter=${filter}`] : []
-  let attempts = 0
   async function attempt(args: string[], revision: string, format?: string): Promise<Fetched> {
-    const repository = createRepository(join(scratch, `${filter ? "partial" : "whole"}${attempts++}`), format)
+    const repository = createRepository(scratch, format)
     try {
       await git(repository, [...FETCH, ...filtering, ...args], { remote })
     } catch (error) {
@@ -69,8 +68,9 @@ export async function fetchBlobs(repository: string, remote: Remote, ids: string
 }
 
 /** All that `git init --bare` is needed for, without a process, or the hooks of the user's template. */
-function createRepository(folder: string, format?: string): string {
-  for (const name of ["objects", "refs"]) mkdirSync(join(folder, name), { recursive: true })
+function createRepository(scratch: string, format?: string): string {
+  const folder = mkdtempSync(join(scratch, "git"))
+  for (const name of ["objects", "refs"]) mkdirSync(join(folder, name))
   writeFileSync(join(folder, "HEAD"), "ref: refs/heads/none\n")
   const extensions = format ? `[extensions]\nobjectformat = ${format}\n` : ""
   writeFileSync(join(folder, "config"), `[core]\nrepositoryformatversion = 1\nbare = true\n${extensions}`)

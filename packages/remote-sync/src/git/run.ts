@@ -4,12 +4,15 @@ import { type Environment, hasCode, printable, UserError } from "@opencode-kit/c
 import { withoutCredentials } from "../config/address.ts"
 
 export const REMOTE = "kit-source"
+export const TOO_MANY_OBJECTS = "The remote has too many objects"
 
 export interface Remote {
   location: string
   /** The longest that it may stay silent. */
   timeoutMs: number
   onProgress?(line: string): void
+  /** Gives up with TOO_MANY_OBJECTS when a server that can filter announces more. */
+  maxObjects?: number
 }
 
 export interface GitCall {
@@ -47,24 +50,28 @@ export function git(
   return new Promise((resolve, reject) => {
     const output: Buffer[] = []
     let messages = ""
+    let canFilter = true
     const settle = (failure?: string): void => {
       for (const timer of [silence, deadline]) clearTimeout(timer)
       running.delete(child)
       if (failure === undefined) resolve(Buffer.concat(output))
       else reject(new UserError(failure))
     }
-    const stopAfter = (ms: number, failure: string): NodeJS.Timeout =>
-      setTimeout(() => {
-        stop(child)
-        settle(failure)
-      }, ms)
+    const giveUp = (failure: string): void => {
+      stop(child)
+      settle(failure)
+    }
+    const stopAfter = (ms: number, failure: string): NodeJS.Timeout => setTimeout(giveUp, ms, failure)
     const deadline = stopAfter(MAX_RUN_MS, `Git did not finish in ${MAX_RUN_MS / 60_000} minutes`)
     const silence = remote && stopAfter(remote.timeoutMs, `The remote gave no answer for ${remote.timeoutMs / 1000} s`)
 
     child.stdout.on("data", (chunk: Buffer) => output.push(chunk))
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       silence?.refresh()
+      canFilter &&= !(messages + text).includes("filtering not recognized")
       messages = (messages + text).slice(-8000)
+      const objects = Number(/objects: +\d+% \(\d+\/(\d+)\)/.exec(text)?.[1])
+      if (canFilter && remote?.maxObjects && objects > remote.maxObjects) giveUp(TOO_MANY_OBJECTS)
       const progress = text.split(/[\r\n]/).findLast((line) => line.startsWith("Receiving objects"))
       if (progress) remote?.onProgress?.(printable(progress))
     })
