@@ -7,6 +7,8 @@ export interface SharedProject {
   opening: unknown
   plugins: Set<string>
   sources: CatalogSource[]
+  /** What 1.x is showing. */
+  toast: { messages: string[]; until: number }
 }
 
 export interface CatalogSource {
@@ -23,13 +25,13 @@ export interface CatalogSource {
 
 const KEY = Symbol.for("opencode-kit.projects.1")
 
-export function sharedProject({ directory, native }: Host): SharedProject {
+export function sharedProject({ directory, native }: Pick<Host, "directory" | "native">): SharedProject {
   const holder = globalThis as { [KEY]?: Map<string, SharedProject> }
   holder[KEY] ??= new Map()
   const opening = native.generation === 1 ? native.input.client : undefined
   const known = holder[KEY].get(directory)
   if (known && known.opening === opening) return known
-  const project: SharedProject = { opening, plugins: new Set(), sources: [] }
+  const project: SharedProject = { opening, plugins: new Set(), sources: [], toast: { messages: [], until: 0 } }
   holder[KEY].set(directory, project)
   return project
 }
