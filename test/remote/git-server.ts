@@ -19,7 +19,7 @@ export async function gitServer({ delayMs = 0, allowsFilter = true, isV0 = false
   const root = temporaryFolder()
   const env = isolatedEnv(root)
   write(root, {
-    ".gitconfig": `[user]\nname = Test\nemail = test@example.test\n[uploadpack]\nallowFilter = ${allowsFilter}\n`,
+    ".gitconfig": `[user]\nname = Test\nemail = test@example.test\n[gc]\nauto = 0\n[uploadpack]\nallowFilter = ${allowsFilter}\n`,
   })
   const state = { mode: "up", delayMs, password, gate: undefined, requests: 0, bytes: 0 }
 

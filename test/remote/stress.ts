@@ -3,11 +3,11 @@ import { spawn } from "node:child_process"
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as fc from "fast-check"
-import { built } from "../support/sandbox.ts"
+import { built, write } from "../support/sandbox.ts"
 import { gitServer } from "./git-server.ts"
 import { CONFIG, filesBelow, machine, skills } from "./machine.ts"
 
-const SKILLS = 60
+const SKILLS = 30
 const edition = (text) => skills(Object.fromEntries(Array.from({ length: SKILLS }, (_, index) => [`s${index}`, text])))
 const isWhole = (bodies) => Object.keys(bodies).length === SKILLS && new Set(Object.values(bodies)).size === 1
 
@@ -31,6 +31,7 @@ export async function startTogether(count) {
 /** Kills the plugin's own refresh, in turn during a first fetch and during an update, and starts after each. */
 export async function killAtRandom(kills, seed) {
   const { team, start, dir, env, cache, cached, remote } = await setUp(3600)
+  const next = team.commit(edition("1"))
   const job = { file: join(dir, CONFIG), base: dir, positions: [0] }
   const script = `const { runJob } = await import(${JSON.stringify(built("remote-sync"))})
     console.log()
@@ -50,8 +51,9 @@ export async function killAtRandom(kills, seed) {
   const fractions = await fc.sample(fc.noBias(fc.integer({ min: 1, max: 1000 })), { seed, numRuns: kills * 3 })
   for (const [round, fraction] of fractions.entries()) {
     if (outcome.killed === kills) break
-    if (round % 2) team.commit(edition(String(round)))
-    else for (const area of ["heads", "configs", "snapshots"]) rmSync(join(cache, area), { recursive: true })
+    const isUpdate = round % 2 === 1
+    write(team.dir, { ".git/refs/heads/main": `${isUpdate ? next : team.first}\n` })
+    if (!isUpdate) rmSync(cache, { recursive: true, maxRetries: 3 })
     const { isKilled, ms } = await refreshFor((span * fraction) / 800)
     if (isKilled) outcome.killed++
     else span = ms

@@ -1,4 +1,4 @@
-export { collectSnapshots, removeLitter } from "./cache/collect.ts"
+export { collectSnapshots } from "./cache/collect.ts"
 export { loadSnapshot } from "./cache/snapshot.ts"
 export {
   type Address,
@@ -18,7 +18,7 @@ export { type Selection, select } from "./content/select.ts"
 export { stopGit } from "./git/run.ts"
 export { inspect } from "./inspect.ts"
 export { configProblems, loadProject, sourceProblem } from "./load.ts"
-export { isFixed, openProject, type Project, type SourceState, snapshotInUse } from "./project.ts"
+export { isFixed, openProject, type Project, recordUses, type SourceState, snapshotInUse } from "./project.ts"
 export { type Change, changesBetween } from "./review/changes.ts"
 export { patchOf } from "./review/patch.ts"
 export {

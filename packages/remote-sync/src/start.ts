@@ -34,7 +34,8 @@ export async function start(host: Host, place: ConfigPlace, program: string): Pr
   /** 1.x takes its definitions once, so there what is new waits for the next start. */
   function reopen(): void {
     project = openProject(place)
-    if (host.generation === 1 || !delivery || fingerprint(project) === loadedAs) return
+    const isUnreadable = project.states.length === 0 && project.config.problems.length > 0
+    if (host.generation === 1 || !delivery || isUnreadable || fingerprint(project) === loadedAs) return
     const { catalog } = load()
     if (JSON.stringify(catalog) !== JSON.stringify(delivery.catalog)) delivery.publish(catalog)
     delivery.catalog = catalog
@@ -76,6 +77,7 @@ export async function start(host: Host, place: ConfigPlace, program: string): Pr
   host.on("session", async ({ type }) => {
     if (type !== "created") return
     reopen()
+    tell(host, configProblems(project))
     await refresh(dueSources(project))
   })
 }

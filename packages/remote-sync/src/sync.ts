@@ -1,5 +1,5 @@
 import { messageOf } from "@opencode-kit/core"
-import { collectSnapshots, DAY_MS, removeLitter } from "./cache/collect.ts"
+import { collectSnapshots, DAY_MS } from "./cache/collect.ts"
 import { withScratch } from "./cache/folders.ts"
 import { snapshotFromFolder } from "./cache/from-folder.ts"
 import { snapshotFromGit } from "./cache/from-git.ts"
@@ -76,7 +76,6 @@ export async function inParallel<Each extends Address, Result>(
 export function settle(place: ConfigPlace): Project {
   const project = openProject(place)
   recordUses(project)
-  removeLitter()
   collectSnapshots(DAY_MS)
   return project
 }

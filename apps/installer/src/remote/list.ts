@@ -1,5 +1,5 @@
 import { defineCommand } from "@opencode-kit/core"
-import { collectSnapshots, removeLitter, settle } from "@opencode-kit/remote-sync/kit"
+import { collectSnapshots, openProject, recordUses } from "@opencode-kit/remote-sync/kit"
 import { COMMON_OPTIONS, configPlace, currentProject, statesNamed } from "./project.ts"
 import { report } from "./report.ts"
 
@@ -21,8 +21,7 @@ export const prune = defineCommand({
   examples: ["opencode-kit remote prune"],
   run({ json }) {
     const place = configPlace(false)
-    if (place) settle(place)
-    else removeLitter()
+    if (place) recordUses(openProject(place))
     const removed = collectSnapshots(0)
     console.log(
       json ? JSON.stringify({ removed }) : `Removed ${removed.length} snapshot${removed.length === 1 ? "" : "s"}.`,

@@ -2,21 +2,16 @@ import { existsSync, renameSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { FileError, hasCode } from "@opencode-kit/core"
 import { readLock } from "../config/lock.ts"
-import { cacheFolder, isAbandoned, namesIn, readRecord, remove, scratchPath } from "./folders.ts"
+import { cacheFolder, namesIn, readRecord, remove, removeAbandoned, scratchPath } from "./folders.ts"
 import { type Snapshot, snapshotName } from "./snapshot.ts"
 import { leasedNames, type Usage } from "./usage.ts"
 
 export const DAY_MS = 24 * 60 * 60_000
 
-/** Removes what killed processes left behind. */
-export function removeLitter(): void {
-  for (const folder of [cacheFolder("scratch"), cacheFolder("leases")]) {
-    for (const name of namesIn(folder).filter(isAbandoned)) remove(join(folder, name))
-  }
-}
-
-/** Removes the snapshots that no config, lock or running OpenCode has needed for `graceMs`. Returns their names. */
+/** Removes litter, and the snapshots that no config, lock or running OpenCode has needed for `graceMs`. Names those. */
 export function collectSnapshots(graceMs: number): string[] {
+  removeAbandoned("scratch")
+  removeAbandoned("leases")
   const needed = new Set([...configuredSnapshots(graceMs).map(snapshotName), ...leasedNames()])
   return namesIn(cacheFolder("snapshots")).filter((name) => {
     const folder = join(cacheFolder("snapshots"), name)

@@ -22,6 +22,12 @@ export function isAbandoned(name: string): boolean {
   }
 }
 
+/** Removes what ended processes have left in an area. */
+export function removeAbandoned(area: "scratch" | "leases"): void {
+  const folder = cacheFolder(area)
+  for (const name of namesIn(folder).filter(isAbandoned)) remove(join(folder, name))
+}
+
 /** An unused path on the same filesystem as the snapshots, from which a rename is atomic. */
 export function scratchPath(): string {
   const folder = cacheFolder("scratch")

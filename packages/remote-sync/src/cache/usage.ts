@@ -2,7 +2,7 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { shortHash } from "@opencode-kit/core"
 import type { Pin } from "../config/lock.ts"
-import { cacheFolder, isAbandoned, namesIn, ownedName, readRecord, replaceFile } from "./folders.ts"
+import { cacheFolder, isAbandoned, namesIn, ownedName, readRecord, removeAbandoned, replaceFile } from "./folders.ts"
 import { type Snapshot, snapshotName } from "./snapshot.ts"
 
 /** The last good snapshot of one entry of a config. */
@@ -43,7 +43,10 @@ export function createLease(): Lease {
     hold(snapshots) {
       const before = held.size
       for (const snapshot of snapshots) held.add(snapshotName(snapshot))
-      if (held.size > before) replaceFile(file, JSON.stringify([...held]))
+      if (held.size === before) return
+      replaceFile(file, JSON.stringify([...held]))
+      // A host may exit without telling its plugins, and a locked project never refreshes.
+      removeAbandoned("leases")
     },
     release: () => rmSync(file, { force: true }),
   }

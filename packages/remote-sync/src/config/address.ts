@@ -23,13 +23,15 @@ const SCP_LIKE = /^[^/\\:]{2,}:/
 
 /** Throws for anything that Git or SSH could take for an option or a program. */
 export function parseAddress(written: Origin, base: string): Address {
-  const text = written.url.trim()
-  if (/^file:\/\//i.test(text)) {
+  const text = written.url.trim().replace(SCHEME, (scheme) => scheme.toLowerCase())
+  if (text.startsWith("file://")) {
     const folder = text.slice("file://".length).replace(/^\/(?=[a-z]:)/i, "")
     return { url: text, path: cleanPath(written.path), location: localPath(folder, base), isFolder: true }
   }
   const [, repository = "", fragment] = /^([^#]*)(?:#(.*))?$/s.exec(text) ?? []
-  const ref = written.ref?.trim() || fragment
+  // A URL that is copied from a browser may end in the name of a heading or a line.
+  const isAnchor = fragment === "readme" || GITHUB_PAGE.test(repository)
+  const ref = written.ref?.trim() || (isAnchor ? undefined : fragment)
   const page = githubPage(repository, ref)
   const isShorthand = SHORTHAND.test(repository) && !isRepository(resolve(base, repository))
   const remote = page?.url ?? (isShorthand ? `https://github.com/${repository}` : repository)
@@ -97,7 +99,7 @@ export function withoutCredentials(text: string): string {
   return text
     .replace(/(https?:\/\/)[^\s/]*@/gi, "$1")
     .replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, "$1@")
-    .replace(/(https?:\/\/[^\s?]*)\?[^\s']*/gi, "$1")
+    .replace(/(https?:\/\/[^\s?]*)\?\S*/gi, "$1")
 }
 
 export function labelOf({ url, ref, path }: Origin): string {
