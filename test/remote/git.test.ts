@@ -206,6 +206,12 @@ describe("bad input", () => {
   })
 })
 
+test("the command, on Node, reads the nested lists that the plugin reads on Bun", async () => {
+  const agent = "---\nmcp-servers:\n  docs:\n    args: [\n      'run',\n    ]\n---\nWork"
+  const { url } = server.repository("nested", { "agents/a.agent.md": agent })
+  expect((await machine([{ url }]).json("sync")).sources[0].agents).toEqual(["a"])
+})
+
 describe("the config", () => {
   const agents = Object.fromEntries(
     Array.from({ length: 150 }, (_, index) => [`agents/a${index}.md`, document({ description: "A" }, "Work")]),

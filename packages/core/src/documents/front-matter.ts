@@ -11,12 +11,22 @@ export interface Document {
 
 const MAX_FRONT_MATTER_LENGTH = 64 * 1024
 const OPENING = /^\s*---[ \t]*([a-z]*)[ \t]*\n/i
+// Behind a comment, a code fence or an invisible character, a list of tools would go unread.
+const MISPLACED = /^(?:.*\n){0,3}\W*?---+ *\n(?:[\w-]+:.*\n|[ \t-].*\n)*?(?:tools|permission|applyTo):/i
 const CLOSING = /^---[ \t]*$/m
 
 /** Splits Markdown from its YAML front matter, reading the common slips in it as their authors meant them. */
 export function parseDocument(source: string, file: string): Document {
   const text = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source
   const opening = OPENING.exec(text)
+  if (!opening && MISPLACED.test(text.slice(0, 2000))) {
+    throw new FileError({
+      file,
+      line: 1,
+      message: "The front matter does not open the file",
+      remedy: 'Make "---" its first line.',
+    })
+  }
   if (!opening) return { data: {}, body: text.trim(), isStrict: true }
 
   const fail = (message: string, remedy: string, offset = -1): never => {
@@ -67,7 +77,8 @@ function mend(block: string): string {
   const indented = below.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))
   if (!inline || /^[|>][+-]?$/.test(inline)) {
     const items = indented.replace(/^([ ]*- +)([*{@`].*)$/gm, (_, dash: string, item: string) => dash + quoted(item))
-    return `${key}: ${inline}\n${inline ? indented : items}`
+    // js-yaml, unlike Bun, refuses a closing bracket that is level with its key.
+    return `${key}: ${inline}\n${inline ? indented : items.replace(/^ +(?=[\]}],? *$)/gm, "$& ")}`
   }
   const whole = [inline, ...indented.split("\n").filter((line) => /^ +[^\s#]/.test(line))].map((line) => line.trim())
   // A key that was indented by mistake must not vanish into the text above it: it may be `tools`.
