@@ -28,7 +28,7 @@ async function* team(server): AsyncGenerator<Figure> {
   )
   const config = { refreshSeconds: 3600, repositories: repositories.map(({ url }) => ({ url })) }
   const user = machine(config)
-  const cold = await interleaved(2, {
+  const cold = await interleaved(3, {
     command: () => timeCold(user, () => user.remote("sync")),
     plugin: () => timeCold(user, () => user.start()),
     git: () => cloneAll(repositories, user.env),
@@ -41,8 +41,8 @@ async function* team(server): AsyncGenerator<Figure> {
   const small = machine({ ...config, repositories: config.repositories.slice(0, 1) }, user.home)
   yield* warmStart("1 repository", small, folders.slice(0, 1), 5)
 
-  const unchanged = await interleaved(1, { sync: () => elapsed(() => succeed(user.remote("sync"))) })
-  yield { name: "`remote sync` of 20 unchanged repositories", value: unchanged.sync, unit: "ms" }
+  const unchanged = await elapsed(() => succeed(user.remote("sync")))
+  yield { name: "`remote sync` of 20 unchanged repositories", value: unchanged, unit: "ms" }
   await user.remote("lock")
   repositories[0].commit(content("next", 5, 2))
   for (const command of ["list", "outdated", "diff", "update", "prune"]) {
@@ -63,7 +63,7 @@ async function* largeRepository(server): AsyncGenerator<Figure> {
     // A URL with one segment keeps it from asking outside services about the repository.
     return elapsed(() => succeed(exec("node", [peer, "add", url, "-s", "*", "-a", "opencode", "-y"], { cwd, env })))
   }
-  const ours = await interleaved(2, {
+  const ours = await interleaved(3, {
     sync: () => timeCold(user, () => user.remote("sync")),
     git: () => cloneAll([{ url }], user.env),
   })
@@ -92,7 +92,7 @@ async function* warmStart(what, user, folders, rounds, atMost?): AsyncGenerator<
     read: () => timeReading(folders, user),
   })
   yield ratio(`Warm start with ${what}, import included, against reading the files`, times.plugin, times.read, atMost)
-  yield ratio("The same as live `file://` folders", times.live, times.read)
+  yield ratio(`The same ${what} as live folders`, times.live, times.read)
 }
 
 /** As a Git host keeps it. Loose objects would be compressed anew for every fetch. */

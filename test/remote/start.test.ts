@@ -51,7 +51,7 @@ test("a cut index is rebuilt offline, and an emptied cache is fetched again", as
   const { server, start, cache, cached } = await setUp()
   await start()
   server.state.mode = "down"
-  const index = filesBelow(cache).find((file) => file.includes(".index"))
+  const index = filesBelow(cache).find((file) => /\.index-[\d.]+$/.test(file))
   truncateSync(index, readFileSync(index).length - 1)
   expect(await start()).toEqual({ skills: { a: "one" }, notices: "" })
   server.state.mode = "up"

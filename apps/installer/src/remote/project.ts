@@ -40,7 +40,7 @@ export function statesNamed({ states, config }: Project, names: string[]): Sourc
   const named = names.flatMap((name) => {
     const exact = states.filter(({ source }) => labelOf(source) === name)
     if (exact.length > 0) return exact
-    const address = parseAddress({ url: name }, config.base)
+    const address = parseAddress({ url: name }, process.cwd())
     const found = states.filter(({ source }) => isMeant(source, address, name))
     if (found.length > 0) return found
     if (states.length === 0) throw new UserError(`${config.file} has no sources.`)
@@ -50,9 +50,11 @@ export function statesNamed({ states, config }: Project, names: string[]): Sourc
   return names.length === 0 ? states : states.filter((state) => named.includes(state))
 }
 
-function isMeant(source: Address, { url, ref = source.ref, path = source.path }: Address, name: string): boolean {
+function isMeant(source: Address, address: Address, name: string): boolean {
+  const { url, location, ref = source.ref, path = source.path } = address
   const isSameUrl = source.url.replace(/\.git$/, "") === url.replace(/\.git$/, "")
-  const isAddressed = isSameUrl && ref === source.ref && path === source.path
+  const isSamePlace = source.location === location && source.isFolder === address.isFolder
+  const isAddressed = (isSameUrl || isSamePlace) && ref === source.ref && path === source.path
   return isAddressed || name === shortName(source) || name === shortName({ url: source.url })
 }
 

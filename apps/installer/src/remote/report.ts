@@ -30,6 +30,9 @@ export function report(project: Project, { json, isShown = () => true, failures 
   const shown = project.states
     .map((state, index) => ({ state, selection: selections[index] }))
     .filter(({ state }) => isShown(state))
+  const hidden = new Set(
+    project.states.flatMap((state, index) => (isShown(state) ? [] : (selections[index]?.problems ?? []))),
+  )
   const own = [
     ...configProblems(project),
     ...failures,
@@ -38,7 +41,9 @@ export function report(project: Project, { json, isShown = () => true, failures 
   const problems = [
     ...own,
     ...shown.flatMap(({ selection }) => selection?.withheld ?? []),
-    ...catalog.problems.filter(({ severity, file }) => severity === "error" || file === project.config.file),
+    ...catalog.problems.filter(
+      (problem) => (problem.severity === "error" || problem.file === project.config.file) && !hidden.has(problem),
+    ),
   ]
   if (json) {
     const sources = shown.map(({ state, selection }) => ({

@@ -5,7 +5,7 @@ import { version } from "../../package.json"
 import type { Content } from "../content/content.ts"
 import { readContent } from "../content/read.ts"
 import { cacheFolder, readRecord, replaceFile } from "./folders.ts"
-import { encodeIndex, readIndex } from "./index-file.ts"
+import { readIndex, writeIndex } from "./index-file.ts"
 
 /** Another release may read the same files differently. */
 const INDEX = `.index-${version}`
@@ -45,7 +45,7 @@ export async function publishSnapshot(
   mkdirSync(root, { recursive: true })
   const omissions = await fill(root)
   if (omissions.length > 0) writeFileSync(join(staged, OMISSIONS), JSON.stringify(omissions))
-  writeFileSync(join(staged, INDEX), buildIndex(root))
+  writeIndex(join(staged, INDEX), contentOf(root), writeFileSync)
   mkdirSync(dirname(folder), { recursive: true })
   // What a cache cleaner has emptied would stand in the way for ever.
   if (existsSync(folder) && !hasSnapshot(snapshot)) renameSync(folder, join(scratch, "emptied"))
@@ -62,13 +62,13 @@ export function loadSnapshot(snapshot: Snapshot): Content {
   const file = join(dirname(root), INDEX)
   const indexed = readIndex(file, root)
   if (indexed) return indexed
-  replaceFile(file, buildIndex(root))
-  return readIndex(file, root) ?? readContent(root)
+  writeIndex(file, contentOf(root), replaceFile)
+  return readIndex(file, root) ?? contentOf(root)
 }
 
-function buildIndex(root: string): string {
+function contentOf(root: string): Content {
   const content = readContent(root)
   const omissions = readRecord<Problem[]>(join(dirname(root), OMISSIONS)) ?? []
   content.problems.push(...omissions.map((problem) => ({ ...problem, file: join(root, problem.file) })))
-  return encodeIndex(content)
+  return content
 }

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from "bun:test"
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, mkdtempSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import * as fc from "fast-check"
-import { encodeIndex, readIndex } from "../cache/index-file.ts"
+import { readIndex, writeIndex } from "../cache/index-file.ts"
 import { parseConfig } from "../config/read.ts"
 import { readContent } from "./read.ts"
 import { select } from "./select.ts"
@@ -127,10 +127,9 @@ test("an index gives back its content under another root, or nothing if it is cu
     items: bodies.map((body) => ({ kind: "skills", names: [body], value: { file: `${root}/a`, body } })),
   })
   const property = fc.property(fc.array(fc.string({ unit: "binary" })), fc.nat(), (bodies, cut) => {
-    const text = encodeIndex(content("/staged", bodies))
-    writeFileSync(file, text)
+    writeIndex(file, content("/staged", bodies), writeFileSync)
     expect(readIndex(file, 'C:\\$& "é"')).toEqual(content('C:\\$& "é"', bodies))
-    writeFileSync(file, [...text].slice(0, cut % [...text].length).join(""))
+    truncateSync(file, cut % statSync(file).size)
     expect(readIndex(file, "/staged")).toBeUndefined()
   })
   fc.assert(property, { seed: 1 })
