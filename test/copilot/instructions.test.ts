@@ -17,6 +17,11 @@ const files = {
   "src/A.PY": "a = 1\n",
   "src/b.py": "b = 1\n",
   "src/c.txt": "c\n",
+  ".github/instructions/long.instructions.md": markdown(
+    "applyTo: '*.log'",
+    `LONG-START\n${"A rule of some length.\n".repeat(3000)}LONG-END`,
+  ),
+  "long.log": "A line of some length, in a file of many.\n".repeat(5000),
 }
 
 describe.each(hosts)("$name", (host) => {
@@ -67,6 +72,13 @@ describe.each(hosts)("$name", (host) => {
     const attached = await project.prompt("look", [call.read("src/b.py")], { files: [join(project.dir, "src/b.py")] })
     expect(attached.first.all).toContain("PY-RULE")
     expect(count(attached.last.all, "PY-RULE")).toBe(1)
+  })
+
+  test("a long instruction comes whole, where the host would cut a tool's output", async () => {
+    for (const step of [call.read("long.log"), call.write("new.log", "text")]) {
+      const { last } = await project.prompt("go", [step])
+      expect([count(last.all, "A rule of some length"), count(last.all, "LONG-END")]).toEqual([3000, 1])
+    }
   })
 
   test("a scoped instruction comes with a patch", async () => {

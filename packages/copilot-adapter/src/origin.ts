@@ -13,6 +13,7 @@ export interface Origin {
 
 /** Numbers and booleans are common where text is meant. */
 export const Scalar = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String))
+export const Duration = v.nullish(v.pipe(Scalar, v.transform(Number), v.number(), v.gtValue(0)))
 
 /** One entry, checked; undefined, with a Problem, if it is malformed. Values stay out of messages: they may be secrets. */
 export function checkEntry<Schema extends v.ObjectSchema<v.ObjectEntries, undefined>>(

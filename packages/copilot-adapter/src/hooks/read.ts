@@ -1,20 +1,19 @@
 import { resolve } from "node:path"
 import { closest, isRecord } from "@opencode-kit/core"
 import * as v from "valibot"
-import { checkEntry, type Origin, Scalar } from "../origin.ts"
+import { checkEntry, Duration, type Origin, Scalar } from "../origin.ts"
 import type { Scan } from "../scan.ts"
 import { EVENTS, type Hook, type HookEvent } from "./hook.ts"
 
 const Text = v.nullish(v.string())
-const Seconds = v.nullish(v.pipe(Scalar, v.transform(Number), v.number(), v.gtValue(0)))
 const Entry = v.object({
-  type: v.nullish(v.picklist(["command", "http", "prompt"])),
+  type: v.nullish(v.pipe(v.string(), v.toLowerCase(), v.picklist(["command", "http", "prompt"]))),
   ...{ bash: Text, powershell: Text, command: Text, linux: Text, osx: Text, windows: Text, exec: Text },
   args: v.nullish(v.array(Scalar)),
   cwd: Text,
   env: v.nullish(v.record(v.string(), Scalar)),
-  timeoutSec: Seconds,
-  timeout: Seconds,
+  timeoutSec: Duration,
+  timeout: Duration,
   matcher: Text,
   url: Text,
   headers: v.nullish(v.record(v.string(), Scalar)),

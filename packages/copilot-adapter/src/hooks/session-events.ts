@@ -26,7 +26,7 @@ export function runSessionHooks(host: Host, runner: Runner): void {
     conversations.set(sessionId, { agent, forcedTurns: 0, outcome: "complete" })
     const source = isStart && (await host.hasHistory(sessionId)) ? "resume" : "new"
     const started = isStart
-      ? await run("sessionStart", sessionId, { source, initialPrompt: text }, source === "new" ? undefined : source)
+      ? await run("sessionStart", sessionId, { source, initialPrompt: text }, source === "new" ? "startup" : source)
       : []
     const submitted = await run("userPromptSubmitted", sessionId, { prompt: text })
     const objection = submitted.find(({ blocks, halts }) => blocks || halts)

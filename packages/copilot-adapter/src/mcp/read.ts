@@ -1,7 +1,7 @@
 import { sep } from "node:path"
 import { isRecord } from "@opencode-kit/core"
 import * as v from "valibot"
-import { checkEntry, type Origin, Scalar } from "../origin.ts"
+import { checkEntry, Duration, type Origin, Scalar } from "../origin.ts"
 import type { Scan } from "../scan.ts"
 
 const Texts = v.nullish(v.record(v.string(), v.nullable(Scalar)))
@@ -17,7 +17,7 @@ const Entry = v.object({
   url: v.nullish(v.string()),
   headers: Texts,
   tools: v.nullish(v.union([v.array(v.string()), v.string()])),
-  timeout: v.nullish(v.pipe(v.number(), v.gtValue(0))),
+  timeout: Duration,
   disabled: v.nullish(v.boolean()),
 })
 

@@ -31,6 +31,8 @@ test.each([
   ["---\ntools: 'read\n---", 2, "not valid YAML"],
   ["---\ndescription: Use when: x\n  tools: [read]\n---", 2, "not valid YAML"],
   ["---\npermission: { bash: deny\n---", 2, "not valid YAML"],
+  ["<!-- note -->\n---\nname: a\ntools: []\n---", 1, "does not open"],
+  ["\u200b---\ntools: []\n---", 1, "does not open"],
   ["---\n- a list\n---", 2, "not valid YAML"],
   [`---\na: ${"x".repeat(70_000)}\n---`, 1, "larger than"],
 ])("case %# is refused with its line", (text, line, cause) => {

@@ -10,7 +10,10 @@ export function loadDefinition<Item>(
 ): Item | undefined {
   try {
     const text = readText(file)
-    return text === undefined ? undefined : read(new Fields({ name, file, dialect, text }, problems))
+    if (text !== undefined && /\S/.test(text)) return read(new Fields({ name, file, dialect, text }, problems))
+    if (text !== undefined)
+      problems.push({ severity: "note", file, message: "The file is empty", remedy: "Fill or delete it." })
+    return undefined
   } catch (error) {
     problems.push(problemFrom(error, file))
     return undefined

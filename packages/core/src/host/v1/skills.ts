@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { dirname, join, sep } from "node:path"
 import type { Skill, SkillTree } from "../../catalog/catalog.ts"
 import type { Delivery } from "../../catalog/delivery.ts"
@@ -80,6 +90,8 @@ function mirror(from: string, to: string, hidden: string[]): void {
     const path = join(from, name)
     if (hidden.includes(path) || /^skill\.md$/i.test(name)) continue
     if (hidden.some((entry) => entry.startsWith(path + sep))) mirror(path, join(to, name), hidden)
+    // Windows lets only some users make links.
+    else if (process.platform === "win32") cpSync(path, join(to, name), { recursive: true })
     else symlinkSync(path, join(to, name))
   }
 }

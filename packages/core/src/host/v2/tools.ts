@@ -16,7 +16,11 @@ interface NativeCall {
 }
 
 interface NativeOutcome {
-  result?: { content?: string | readonly Content[]; output?: unknown; metadata?: { sessionID?: string } }
+  result?: {
+    content?: string | readonly Content[]
+    output?: unknown
+    metadata?: { sessionID?: string; truncated?: boolean }
+  }
   error?: { message: string }
 }
 
@@ -70,7 +74,7 @@ function toolResult(native: NativeOutcome): ToolResult {
     const value = typeof parts === "string" ? parts : output
     return [{ type: "text", text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") }]
   }
-  const set = (parts: Content[], change: { output?: string } = {}): void => {
+  const set = (parts: Content[], change: NativeOutcome["result"] = {}): void => {
     if (native.error) native.error.message = contentText(parts)
     else native.result = { ...native.result, ...change, content: parts }
   }
@@ -80,8 +84,21 @@ function toolResult(native: NativeOutcome): ToolResult {
     },
     isError: native.error !== undefined,
     childSessionId: native.result?.metadata?.sessionID,
-    append: (text) => set([...content(), { type: "text", text: `\n${text}` }]),
+    append(text) {
+      const added = { type: "text", text: `\n${text}` }
+      const metadata = native.result?.metadata
+      // Afterwards the host cuts the end off a long result, unless its tool has said that it is cut already.
+      if (metadata?.truncated === undefined) {
+        if (isLong(this.text)) return set([added, ...content()])
+        if (isLong(this.text + text)) return set([...content(), added], { metadata: { ...metadata, truncated: false } })
+      }
+      set([...content(), added])
+    },
     // A script reads `output`, which would otherwise still hold what was replaced.
     replace: (text) => set(withText(content(), text), { output: text }),
   }
+}
+
+function isLong(text: string): boolean {
+  return Buffer.byteLength(text) > 50 * 1024 || text.split("\n", 2001).length > 2000
 }
