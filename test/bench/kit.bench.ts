@@ -16,12 +16,23 @@ export default async function* (): AsyncGenerator<Figure> {
 
 async function* idle(): AsyncGenerator<Figure> {
   const options = { cwd: write(gitProject(), { "empty.js": "" }), env: isolatedEnv() }
-  const load = (generation) => loadPlugins(generation, PLUGINS.map((name) => built(name)), options)
+  const load = (generation) =>
+    loadPlugins(
+      generation,
+      PLUGINS.map((name) => built(name)),
+      options,
+    )
   const bun = () => runProcess(process.execPath, ["empty.js"], options).ms
   const times = await interleaved(21, { bun, 1: () => load(1).ms, 2: () => load(2).ms })
   for (const generation of [1, 2]) {
     const detail = `Bun starts in ${ms(times.bun)}`
-    yield { name: `Four plugins with nothing to do, ${generation}.x`, value: times[generation], unit: "ms", atMost: 25, detail }
+    yield {
+      name: `Four plugins with nothing to do, ${generation}.x`,
+      value: times[generation],
+      unit: "ms",
+      atMost: 25,
+      detail,
+    }
     yield { name: `Their memory, ${generation}.x`, value: load(generation).megabytes, unit: "MB", atMost: 10 }
   }
 }
@@ -29,7 +40,11 @@ async function* idle(): AsyncGenerator<Figure> {
 async function* commands(): AsyncGenerator<Figure> {
   // Asking OpenCode for its version is OpenCode's time, so `doctor` finds none here.
   const env = { ...isolatedEnv(), PATH: dirname(Bun.which("node")) }
-  const hook = { ".github/hooks/h.json": { hooks: { sessionStart: [{ bash: "true" }] } }, ...pluginFiles(PLUGINS), "empty.js": "" }
+  const hook = {
+    ".github/hooks/h.json": { hooks: { sessionStart: [{ bash: "true" }] } },
+    ...pluginFiles(PLUGINS),
+    "empty.js": "",
+  }
   const [small, large, tenfold] = [0.04, 1, 10].map((scale) => gitProject({ ...copilotFiles(scale), ...hook }))
   const fresh = temporaryFolder()
   const clear = () => rmSync(join(fresh, ".opencode"), { recursive: true, force: true })
@@ -51,14 +66,25 @@ async function* commands(): AsyncGenerator<Figure> {
         return runProcess("node", [built("opencode-kit"), ...args], { cwd, env }).ms
       },
     })
-    yield { name: `\`${name}\`, beyond Node's start`, value: times.kit - times.node, unit: "ms", atMost, detail: `Node starts in ${ms(times.node)}` }
+    yield {
+      name: `\`${name}\`, beyond Node's start`,
+      value: times.kit - times.node,
+      unit: "ms",
+      atMost,
+      detail: `Node starts in ${ms(times.node)}`,
+    }
   }
 }
 
 function teamFiles(team) {
   const entries = Array.from({ length: 10 }, (_, n) => [
     [`skills/team${team}-${n}/SKILL.md`, skill(n, `team${team}`)],
-    ...(n < 4 ? ["agents", "commands"].map((kind) => [`${kind}/team${team}-${n}.md`, markdown(`description: Number ${n}`, "Do it well.\n".repeat(200))]) : []),
+    ...(n < 4
+      ? ["agents", "commands"].map((kind) => [
+          `${kind}/team${team}-${n}.md`,
+          markdown(`description: Number ${n}`, "Do it well.\n".repeat(200)),
+        ])
+      : []),
   ])
   return Object.fromEntries(entries.flat())
 }
@@ -69,7 +95,9 @@ function asOpenCodesOwn(copilot, teams) {
     if (path.includes("/agents/")) return [[path.replace(".agent", ""), text.replace(/^(tools|model|name):.*\n/gm, "")]]
     return path.includes("/skills/") ? [[path, text]] : []
   })
-  const alwaysOn = Object.entries<string>(copilot).filter(([path, text]) => path.includes("copilot-") || text.includes("applyTo: '**'\n"))
+  const alwaysOn = Object.entries<string>(copilot).filter(
+    ([path, text]) => path.includes("copilot-") || text.includes("applyTo: '**'\n"),
+  )
   return Object.fromEntries([
     ...moved.map(([path, text]) => [path.replace(".github", ".opencode"), text]),
     ...teams.flatMap(Object.entries).map(([path, text]) => [`.opencode/${path}`, text]),
@@ -85,15 +113,27 @@ async function* firstRequest(): AsyncGenerator<Figure> {
   const repositories = teams.map((files, n) => ({ url: server.repository(`team${n}`, files).url }))
   const copilot = copilotFiles(0.04)
   const own = asOpenCodesOwn(copilot, teams)
-  const withKit = (refreshSeconds) => ({ ...copilot, ...pluginFiles(PLUGINS), ".opencode/remote-config.json": { repositories, refreshSeconds } })
+  const withKit = (refreshSeconds) => ({
+    ...copilot,
+    ...pluginFiles(PLUGINS),
+    ".opencode/remote-config.json": { repositories, refreshSeconds },
+  })
   const setUps = {
     own,
-    "own, with one empty plugin": { ...own, ".opencode/plugins/empty.js": "export default { id: 'empty', server: async () => ({}), setup() {} }" },
+    "own, with one empty plugin": {
+      ...own,
+      ".opencode/plugins/empty.js": "export default { id: 'empty', server: async () => ({}), setup() {} }",
+    },
     "kit, sources fresh": withKit(86_400),
     "kit, refreshing": withKit(0),
   }
   for (const host of hosts) {
-    const runs = Object.entries(setUps).map(([name, files]) => ({ name, dir: gitProject(files), home: temporaryFolder(), times: [] }))
+    const runs = Object.entries(setUps).map(([name, files]) => ({
+      name,
+      dir: gitProject(files),
+      home: temporaryFolder(),
+      times: [],
+    }))
     for (let round = 0; round <= PAIRS; round++) {
       for (const { dir, home, times } of round % 2 ? runs.toReversed() : runs) {
         const { firstRequestMs, first } = await host.run({ dir, home })
@@ -105,7 +145,13 @@ async function* firstRequest(): AsyncGenerator<Figure> {
     for (const { name, times } of others) {
       const value = (median(times.map((time, pair) => time / base.times[pair])) - 1) * 100
       const detail = `${ms(median(times))} and ${ms(median(base.times))}; ${PAIRS} pairs`
-      yield { name: `Added to the first request, ${host.name}: ${name}`, value, unit: "%", atMost: name.startsWith("kit") ? 3 : undefined, detail }
+      yield {
+        name: `Added to the first request, ${host.name}: ${name}`,
+        value,
+        unit: "%",
+        atMost: name.startsWith("kit") ? 3 : undefined,
+        detail,
+      }
     }
   }
 }

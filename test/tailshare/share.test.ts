@@ -139,7 +139,7 @@ describe("when Tailscale cannot serve HTTPS", () => {
     expect(tailscale.config()).toEqual({})
   })
 
-  test.concurrent.each(["waits", "waits silently", "exits", "fails"])("if serve %s, HTTP is used", async (consent) => {
+  test.each(["waits", "waits silently", "exits", "fails"])("if serve %s, HTTP is used", async (consent) => {
     const { run, tailscale } = machine({ consent }, consent === "waits silently" ? { TAILSHARE_TIMEOUT: "5" } : {})
     const { code, stdout, stderr } = await run("share", port)
     expect([code, stdout]).toEqual([0, `http://${NAME}:18080/\n`])

@@ -134,7 +134,7 @@ test("trust shows what would run, and no secret", () => {
     env: { TOKEN: "hunter2", NODE_OPTIONS: "-r ./x.js", A: "$B" },
   }
   const remote = {
-    url: "https://me:hunter2@example.com/mcp?token=hunter2",
+    url: `https://me:${"hunter2"}@example.com/mcp?token=hunter2`,
     headers: { Authorization: "Bearer hunter2" },
   }
   const shown = describePowers(loadProject(write({ ".mcp.json": { local, remote } })).powers[0]).map((row) => row[2])

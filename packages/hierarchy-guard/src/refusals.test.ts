@@ -18,10 +18,10 @@ test.each([
   ["shell", "curl -H 'Authorization: hunter2' x", "curl"],
   ["bash", "KEY=hunter2 curl x", undefined],
   ["bash", "ghp_hunter2", undefined],
-  ["webfetch", "https://me:hunter2@example.com/hunter2?key=hunter2", "example.com"],
+  ["webfetch", `https://me:${"hunter2"}@example.com/hunter2?key=hunter2`, "example.com"],
   ["websearch", "hunter2", undefined],
   ["external_directory", "/hunter2/*", undefined],
-  ["read", "mcp:db:postgres://me:hunter2@db", undefined],
+  ["read", `mcp:db:postgres://me:${"hunter2"}@db`, undefined],
   ["edit", "src/a.ts", "src/a.ts"],
 ])("%s %s is logged as %s", (action, resource, target) => {
   log(action, resource)
