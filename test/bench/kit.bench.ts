@@ -105,7 +105,7 @@ function asOpenCodesOwn(copilot, teams) {
   ])
 }
 
-const PAIRS = Number(process.env.PAIRS ?? 11)
+const PAIRS = Number(process.env.PAIRS ?? 16)
 
 async function* firstRequest(): AsyncGenerator<Figure> {
   const server = await gitServer()
@@ -120,10 +120,7 @@ async function* firstRequest(): AsyncGenerator<Figure> {
   })
   const setUps = {
     own,
-    "own, with one empty plugin": {
-      ...own,
-      ".opencode/plugins/empty.js": "export default { id: 'empty', server: async () => ({}), setup() {} }",
-    },
+    "no kit (the noise)": own,
     "kit, sources fresh": withKit(86_400),
     "kit, refreshing": withKit(0),
   }
@@ -135,7 +132,7 @@ async function* firstRequest(): AsyncGenerator<Figure> {
       times: [],
     }))
     for (let round = 0; round <= PAIRS; round++) {
-      for (const { dir, home, times } of round % 2 ? runs.toReversed() : runs) {
+      for (const { dir, home, times } of [...runs.slice(round % runs.length), ...runs.slice(0, round % runs.length)]) {
         const { firstRequestMs, first } = await host.run({ dir, home })
         if (!JSON.stringify(first.body).includes("team4-9")) throw new Error("The content was not loaded")
         if (round > 0) times.push(firstRequestMs)

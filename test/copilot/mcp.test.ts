@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { sdkServer } from "../bridge/sdk-server.ts"
 import { markdown } from "../support/files.ts"
 import { hosts } from "../support/host.ts"
 import { gitProject, kit } from "../support/sandbox.ts"
@@ -69,6 +70,28 @@ describe.each(hosts)("$name", (host) => {
   test("the user's server of the same name wins", async () => {
     expect(await use("mine", "greet")).toContain("greet says own")
     expect(started("imported")).toBe(false)
+  })
+
+  test("an HTTP server gets its headers", async () => {
+    const remote = await sdkServer()
+    const keys = new Set()
+    const front = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      fetch(request) {
+        keys.add(request.headers.get("authorization"))
+        return fetch(remote.url, request)
+      },
+    })
+    const chats = { type: "http", url: `${front.url}mcp`, headers: { Authorization: "Bearer $API_KEY" } }
+    const dir = gitProject({ ".mcp.json": { mcpServers: { chats } } })
+    await kit(["trust", "--yes"], { cwd: dir, env: server.env })
+    const other = await server.open({ dir, plugins: ["copilot-adapter"] })
+    expect((await other.prompt("go", [host.call.mcp("chats", "search", { text: "x" })])).results[0]).toContain(
+      "found x",
+    )
+    expect([...keys]).toEqual(["Bearer s3cret-value"])
+    front.stop(true)
   })
 
   test("the one prompt of `opencode run` has the tools", async () => {

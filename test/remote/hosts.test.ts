@@ -28,7 +28,8 @@ describe.each(hosts)("$name", (host) => {
   const open = (repositories, { files = {}, ...options }: any = {}) =>
     host.open({ plugins: ["remote-sync"], files: { ...settings(repositories), ...files }, ...options })
   const serve = async (files) => (await gitServer()).repository("team", files)
-  const logOf = ({ home }) => readFileSync(join(home, ".local/state/opencode-kit/logs/remote-sync.log"), "utf8")
+  const logFileOf = ({ home }) => join(home, ".local/state/opencode-kit/logs/remote-sync.log")
+  const logOf = (project) => readFileSync(logFileOf(project), "utf8")
   const ids = (items) => items.map(({ id }) => id)
 
   test("uses a skill, agent, command, instruction and plugin from Git, and still does with the server off", async () => {
@@ -43,7 +44,7 @@ describe.each(hosts)("$name", (host) => {
       server.stop()
       await project.close()
     }
-    await until(() => logOf(project).includes("unable to access"))
+    await until(() => existsSync(logFileOf(project)) && logOf(project).includes("unable to access"))
   })
 
   test("gives two projects their own refs, a third neither, and the user's own definition its name", async () => {

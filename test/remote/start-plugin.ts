@@ -15,6 +15,7 @@ const files = (config.skills?.paths ?? []).flatMap((cwd) => [
 ])
 const bodyOf = (file) => readFileSync(file, "utf8").split("---\n")[2].trim()
 const skills = Object.fromEntries(files.map((file) => [basename(dirname(file)), bodyOf(file)]))
+await hooks.dispose?.()
 await Bun.sleep(20)
 await Bun.write(Bun.stdout, JSON.stringify({ skills, notices: notices.join("\n") }))
 process.exit()

@@ -88,6 +88,7 @@ test.each([
     "no value for ABSENT_TOKEN",
   ],
   [{ ".mcp.json": { s: { command: "x", env: { A: "COPILOT_MCP_ABSENT" } } } }, "no value for COPILOT_MCP_ABSENT"],
+  [{ ".mcp.json": { s: { type: "sse", url: "https://example.com" } } }, "2.x does not speak"],
   [{ ".mcp.json": { s: { command: ["hunter2"] } } }, '"command" must be string$'],
   [{ ".vscode/settings.json": { "chat.hookFilesLocations": { "../other": true } } }, "not a folder inside"],
 ])("problem %# names its cause", (files, cause) => {

@@ -13,7 +13,7 @@ import { basename, dirname, join } from "node:path"
 import { hasCode } from "./errors.ts"
 import { FileError } from "./problem.ts"
 
-export const MAX_FILE_BYTES = 1024 * 1024
+const MAX_FILE_BYTES = 1024 * 1024
 
 /** A UTF-8 file without its BOM, or undefined if there is none. Unreadable and oversized files throw. */
 export function readText(file: string, maxBytes: number = MAX_FILE_BYTES): string | undefined {

@@ -43,7 +43,7 @@ export function openProject(place: ConfigPlace): Project {
   return project
 }
 
-export function stateOf(source: Source, project: Project): SourceState {
+function stateOf(source: Source, project: Project): SourceState {
   if (source.isLive) return { source, target: source, head: {} }
   const pin = project.pins?.find((each) => isSameOrigin(each, source))?.commit
   const target = pin ? { ...source, ref: pin } : source

@@ -1,10 +1,12 @@
 import { type Catalog, contain, deliver, formatProblem, type Host, messageOf, type Problem } from "@opencode-kit/core"
+import { runDetached } from "./background.ts"
 import { readHead, writeHead } from "./cache/heads.ts"
 import { snapshotName } from "./cache/snapshot.ts"
 import { createLease } from "./cache/usage.ts"
 import type { ConfigPlace } from "./config/find.ts"
 import { configProblems, type Loaded, loadProject, sourceProblem } from "./load.ts"
 import { isFixed, openProject, type Project, recordUses, type SourceState, snapshotInUse } from "./project.ts"
+import { atQuietMoments } from "./quiet-moment.ts"
 
 /** How long a start waits for a source that has nothing to load, and has failed before. */
 const RETRY_WAIT_MS = 3000
@@ -46,7 +48,7 @@ export async function start(host: Host, place: ConfigPlace, program: string): Pr
     if (positions.length === 0) return
     for (const position of positions) refreshing.add(position)
     try {
-      await (await import("./background.ts")).runDetached(program, { ...place, positions })
+      await runDetached(program, { ...place, positions })
     } finally {
       for (const position of positions) refreshing.delete(position)
     }
@@ -70,15 +72,16 @@ export async function start(host: Host, place: ConfigPlace, program: string): Pr
   const later = due.filter((state) => !awaited.includes(state))
   // A failure on record may be over, so a source that is about to be tried again waits for its result.
   tellOfSources(host, project, ({ source }) => !later.some((state) => state.source.position === source.position))
-  if (later.length > 0) setTimeout(refresh, 0, later)
+  const whenQuiet = atQuietMoments(host)
+  if (later.length > 0) whenQuiet(() => refresh(later))
 
   // The 2.x service may hold a project open for weeks, so there each new session counts as a start.
   if (host.generation === 1) return
-  host.on("session", async ({ type }) => {
+  host.on("session", ({ type }) => {
     if (type !== "created") return
     reopen()
     tell(host, configProblems(project))
-    await refresh(dueSources(project))
+    whenQuiet(() => refresh(dueSources(project)))
   })
 }
 

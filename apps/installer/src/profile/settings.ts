@@ -5,7 +5,7 @@ export type Settings = Map<string, Value>
 export type Value = string | number | boolean | null | Unquoted | Value[] | Settings
 
 /** A reference outside any string, as in `"timeout": {env:TIMEOUT}`. OpenCode fills it in before it parses. */
-export class Unquoted {
+class Unquoted {
   constructor(readonly text: string) {}
 }
 

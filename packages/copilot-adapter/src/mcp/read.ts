@@ -63,6 +63,14 @@ export function readServers(map: unknown, origin: Origin, scan: Scan): ServerDef
     const label = `The MCP server "${name}"`
     const entry = checkEntry(Entry, raw, { label, file, scan })
     if (!entry || entry.disabled) return []
+    if (entry.type === "sse") {
+      scan.report(
+        "note",
+        file,
+        `${label} uses SSE, which OpenCode 2.x does not speak`,
+        "Use its Streamable HTTP address.",
+      )
+    }
     if (entry.command || entry.url)
       return [{ ...origin, name, entry, isVsCode: file.endsWith(`.vscode${sep}mcp.json`), inputDefaults: {} }]
     scan.report("error", file, `${label} needs a "command" or a "url"`, "Correct it; this entry is left out.")

@@ -44,7 +44,7 @@ function joined(text: string, args: string): string {
 
 const ARGUMENT = /\[Image\s+\d+\]|"[^"]*"|'[^']*'|[^\s"']+/gi
 const PLACEHOLDER = /\$(ARGUMENTS|[1-9]\d*)/g
-export const FILE_MENTION = /(?<![\w`])@([^\s`,]*[^\s`,.:;)])/g
+const FILE_MENTION = /(?<![\w`])@([^\s`,]*[^\s`,.:;)])/g
 const TEMPLATE_TOKEN = new RegExp(`(!\`[^\`]+\`|${PLACEHOLDER.source}|${FILE_MENTION.source})`, "g")
 
 /** OpenCode's syntax: the highest `$N` takes all remaining arguments, and with no placeholder they are appended. */

@@ -40,6 +40,7 @@ export interface Handlers {
   shellEnv(env: Readonly<Record<string, string | undefined>>): Awaitable<Record<string, string> | undefined>
   /** Rewrites a finished piece of the assistant's text. 1.x only. */
   prose(text: string): Awaitable<string>
+  /** The last to be added runs first. */
   dispose(): Awaitable<void>
 }
 

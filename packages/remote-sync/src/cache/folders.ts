@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { hasCode, userFolders } from "@opencode-kit/core"
+import { hasCode, isRunning, userFolders } from "@opencode-kit/core"
 
 type Area = "snapshots" | "heads" | "configs" | "leases" | "failures" | "scratch"
 
@@ -15,11 +15,7 @@ export function ownedName(): string {
 }
 
 export function isAbandoned(name: string): boolean {
-  try {
-    return !process.kill(Number.parseInt(name, 10), 0)
-  } catch (error) {
-    return !hasCode(error, "EPERM")
-  }
+  return !isRunning(Number.parseInt(name, 10))
 }
 
 /** Removes what ended processes have left in an area. */

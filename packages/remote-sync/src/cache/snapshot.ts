@@ -26,7 +26,7 @@ function snapshotFolder(snapshot: Snapshot): string {
 }
 
 /** The root keeps its own name, which may say what it holds. */
-export function snapshotRoot(snapshot: Snapshot, folder: string = snapshotFolder(snapshot)): string {
+function snapshotRoot(snapshot: Snapshot, folder: string = snapshotFolder(snapshot)): string {
   return join(folder, basename(snapshot.path ?? "files"))
 }
 

@@ -16,7 +16,7 @@ export interface Usage {
   uses: Use[]
 }
 
-export function usageFile(configFile: string): string {
+function usageFile(configFile: string): string {
   return join(cacheFolder("configs"), shortHash(configFile))
 }
 

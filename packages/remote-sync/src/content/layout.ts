@@ -20,7 +20,7 @@ export interface Bundle {
   folder: string
 }
 
-export const SKILL_FILE = /^skill\.md$/i
+const SKILL_FILE = /^skill\.md$/i
 const MARKDOWN = /\.md$/i
 
 const FOLDERS: [name: string, kind: DocumentKind, pattern: RegExp][] = [

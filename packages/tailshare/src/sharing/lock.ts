@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { hasCode, UserError } from "@opencode-kit/core"
+import { isRunning, UserError } from "@opencode-kit/core"
 import { stateFolder } from "./ledger.ts"
 
 const MAX_WAIT_MS = 60_000
@@ -37,12 +37,4 @@ function isHeld(folder: string, name: string): boolean {
   if (Date.now() - made < MAX_HOLD_MS && isRunning(Number(name))) return true
   rmSync(file, { force: true })
   return false
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return !hasCode(error, "ESRCH")
-  }
 }

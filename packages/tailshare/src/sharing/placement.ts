@@ -19,7 +19,7 @@ export interface Wish {
   port: number | undefined
 }
 
-export class NoPlace extends UserError {}
+class NoPlace extends UserError {}
 
 /** A lasting mapping, whoever made it, that already is what the user asks for. */
 export function existingMapping(wish: Wish, tailnet: Tailnet): Mapping | undefined {

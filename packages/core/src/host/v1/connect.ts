@@ -10,10 +10,14 @@ import { bindTools } from "./tools.ts"
 export function connectV1(input: PluginInput, options: Record<string, unknown>): Connection & { native: V1 } {
   const native = nativeV1(input)
   const sessions = trackSessions(native)
+  const cleanups: (() => unknown)[] = []
+  native.hook("dispose", async () => {
+    for (const cleanup of cleanups.splice(0)) await cleanup()
+  })
   const bind: Connection["bind"] = {
     ...bindTools(native, sessions.agentOf),
     session: sessions.bind,
-    dispose: (handler) => native.hook("dispose", async () => handler()),
+    dispose: (handler) => void cleanups.unshift(handler),
     system: (handler) =>
       native.hook("experimental.chat.system.transform", async ({ sessionID }, { system }) => {
         if (!sessionID || system[0]?.startsWith("You are a title generator")) return

@@ -29,6 +29,7 @@ export function addSkills({ host, source, winners, attempt }: Delivery, config: 
     source.catalog.skillTrees,
   )
   const entries = source.catalog.skillTrees.flatMap((tree) => tree.entries)
+  if (irregular.length > 0) attempt("clearing old skill folders", removeOldStandIns)
   const standIns = irregular.flatMap((skill) => attempt(`preparing ${skill.file}`, () => standIn(skill, entries)) ?? [])
   config.skills = { ...config.skills, paths: [...paths, ...folders, ...standIns] }
   return skills
@@ -38,7 +39,7 @@ export function addSkills({ host, source, winners, attempt }: Delivery, config: 
  * 1.x takes folders, and parses every SKILL.md below them on its own, evaluating `---js` front matter. So it gets
  * only folders in which it will find nothing but the wanted skills, as we read them.
  */
-export function planFolders(skills: Skill[], trees: SkillTree[]): { folders: string[]; irregular: Skill[] } {
+function planFolders(skills: Skill[], trees: SkillTree[]): { folders: string[]; irregular: Skill[] } {
   const regular = new Set(skills.filter(({ isRegular }) => isRegular).map(({ file }) => file))
   const spoilt = new Set<string>()
   for (const { folder, entries } of trees) {
@@ -62,13 +63,25 @@ export function planFolders(skills: Skill[], trees: SkillTree[]): { folders: str
   }
 }
 
+const standInsFolder = (): string => join(userFolders().cache, "skills")
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000
+
+/** Each edit of a skill leaves one behind. One that is still needed is made again. */
+function removeOldStandIns(): void {
+  for (const name of existsSync(standInsFolder()) ? readdirSync(standInsFolder()) : []) {
+    const folder = join(standInsFolder(), name)
+    const made = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0
+    if (Date.now() - made > KEPT_MS) rmSync(folder, { recursive: true, force: true })
+  }
+}
+
 /** A folder in the cache with a clean SKILL.md, and links to the skill's other files. */
 function standIn({ name, description, body, file }: Skill, entries: string[]): string {
   const original = dirname(file)
   const text = `---\nname: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description)}\n---\n${body}\n`
   const hidden = entries.filter((entry) => entry.startsWith(original + sep))
   const key = shortHash([file, statSync(original).mtimeMs, ...hidden, text].join("\n"))
-  const folder = join(userFolders().cache, "skills", key)
+  const folder = join(standInsFolder(), key)
   if (existsSync(folder)) return folder
   const staged = `${folder}.${process.pid}`
   try {

@@ -26,7 +26,7 @@ export function nativeV2(context: Context): V2 {
 
   async function listen(): Promise<void> {
     const stop = new AbortController()
-    cleanups.push(() => stop.abort())
+    cleanups.unshift(() => stop.abort())
     for await (const event of context.event.subscribe({ signal: stop.signal }) as AsyncIterable<V2Event>) {
       if (stop.signal.aborted) return
       if (event.location && event.location.directory !== context.location.directory) continue
@@ -43,7 +43,7 @@ export function nativeV2(context: Context): V2 {
       // The stream ends with an error when the host unloads the plugin.
       if (listeners.push(callback) === 1) listen().catch(() => undefined)
     },
-    onDispose: (callback) => void cleanups.push(callback),
+    onDispose: (callback) => void cleanups.unshift(callback),
     async dispose() {
       for (const cleanup of cleanups.splice(0)) await cleanup()
     },
