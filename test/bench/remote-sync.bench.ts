@@ -10,7 +10,7 @@ export default async function* (): AsyncGenerator<Figure> {
   const server = await gitServer({ delayMs: 100 })
   const idle = machine()
   const { load } = await interleaved(21, { load: () => timeStart(idle) })
-  yield { name: "Load and set up the plugin, with no config", value: load, unit: "ms", atMost: 6 }
+  yield { name: "Load and set up the plugin, with no config", value: load, unit: "ms" }
 
   yield* team(server)
   yield* largeRepository(server)

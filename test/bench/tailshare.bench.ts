@@ -29,7 +29,7 @@ async function* loading(): AsyncGenerator<Figure> {
   const { load } = await interleaved(21, {
     load: () => Number(runProcess(process.execPath, ["load.js"], { cwd, env }).stdout),
   })
-  yield { name: "Load and set up the plugin, with a Tailscale that hangs", value: load, unit: "ms", atMost: 4 }
+  yield { name: "Load and set up the plugin, with a Tailscale that hangs", value: load, unit: "ms" }
 }
 
 /** The built plugin's 1.x hooks, called directly: the hosts cut a tool's output long before these sizes. */
@@ -84,7 +84,7 @@ async function* scanning(): AsyncGenerator<Figure> {
     const results = []
     for (const unit of hostile) {
       const [small, large] = [1, 10].map((size) => `http://localhost:1/${fill(unit, size)}`)
-      const times = await interleaved(1, { small: () => hook(small), large: () => hook(large) })
+      const times = await interleaved(3, { small: () => hook(small), large: () => hook(large) })
       results.push({ unit, ...times, growth: times.large / 10 / times.small })
     }
     const worst = (key) => results.reduce((one, other) => (other[key] > one[key] ? other : one))

@@ -108,7 +108,10 @@ test("the installer runs from a Git URL, on a machine with no Bun", async () => 
 /** The one test that needs the network gets this machine's registry settings, and still no real HOME. */
 async function registryEnv() {
   const registry = (
-    await exec("npm", ["config", "get", "registry"], { cwd: temporaryFolder(), env: process.env })
+    await exec("npm", ["config", "get", "registry", "--cache", temporaryFolder()], {
+      cwd: temporaryFolder(),
+      env: process.env,
+    })
   ).stdout.trim()
   const network = Object.entries(process.env).filter(([name]) => /^NODE_EXTRA_CA_CERTS$|_proxy$/i.test(name))
   const bin = write(temporaryFolder(), { bun: "#!/bin/sh\nexit 127\n" })

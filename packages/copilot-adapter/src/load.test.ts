@@ -63,6 +63,21 @@ test("a .github that is a link out of the repository is not read", () => {
   expect(loadProject(root).catalog).toMatchObject({ agents: [], instructions: [] })
 })
 
+test("names are found in any letter case, and a rule at the top of the main file is text", () => {
+  const root = write({ ".github/Copilot-Instructions.md": "---\nBe brief.", ".github/Agents/a.md": "A" })
+  expect(loadProject(root).catalog).toMatchObject({
+    instructions: [{ body: "---\nBe brief." }],
+    agents: [{ name: "a" }],
+  })
+})
+
+test("trust is the same through a link to the folder", () => {
+  const root = write({ ...hook({ bash: "./run.sh", cwd: "tools" }), "tools/run.sh": "true" })
+  symlinkSync(root, `${root}-link`)
+  const [direct, linked] = [root, `${root}-link`].map((folder) => fingerprint(loadProject(folder).powers[0]).digest)
+  expect(linked).toBe(direct)
+})
+
 test("includes are followed once each, and not in code", () => {
   const root = write({
     ".github/copilot-instructions.md": "@a.md `@b.md` me@c.md",

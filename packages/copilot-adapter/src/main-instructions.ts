@@ -1,5 +1,12 @@
 import { dirname, resolve } from "node:path"
-import { type Fields, type Instruction, loadDefinition, referencedFile, resolveWithin } from "@opencode-kit/core"
+import {
+  type Instruction,
+  loadDefinition,
+  type Problem,
+  readText,
+  referencedFile,
+  resolveWithin,
+} from "@opencode-kit/core"
 import type { Scan } from "./scan.ts"
 
 const MAX_INCLUDES = 200
@@ -11,11 +18,7 @@ export function loadMainInstructions(file: string, root: string | undefined, sca
   const files = new Map([[resolveWithin(file, root), file]])
   const instructions: Instruction[] = []
   for (const path of files.values()) {
-    const body = loadDefinition(
-      { name: "", file: path, dialect: "copilot" },
-      (fields: Fields) => fields.body,
-      scan.problems,
-    )
+    const body = textOf(path, scan)
     if (!body) continue
     instructions.push({ name: path === file ? "copilot-instructions" : path, file: path, body })
     for (const [, written] of body.includes("@") ? body.matchAll(CODE_OR_INCLUDE) : []) {
@@ -29,6 +32,19 @@ export function loadMainInstructions(file: string, root: string | undefined, sca
     }
   }
   return instructions
+}
+
+/** These files need no front matter, so what only looks like it, such as a rule at the top, is part of the text. */
+function textOf(file: string, scan: Scan): string | undefined {
+  const problems: Problem[] = []
+  const body = loadDefinition({ name: "", file, dialect: "copilot" }, (fields) => fields.body, problems)
+  const [problem] = problems
+  if (problem?.line === undefined) {
+    scan.problems.push(...problems)
+    return body
+  }
+  scan.report("note", file, `${problem.message}, so the whole file is taken as text`, "Nothing to do if it is.")
+  return readText(file)?.replace(/\r\n?/g, "\n").trim()
 }
 
 function included(written: string, from: string, root: string | undefined, scan: Scan): string | undefined {

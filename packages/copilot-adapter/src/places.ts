@@ -1,5 +1,6 @@
+import { readdirSync } from "node:fs"
 import { delimiter, join, resolve } from "node:path"
-import { isInside, isRecord, ownSkillFolders, projectFolders, userFolders } from "@opencode-kit/core"
+import { isFolder, isInside, isRecord, ownSkillFolders, projectFolders, userFolders } from "@opencode-kit/core"
 import type { Scan } from "./scan.ts"
 
 /** A folder with Copilot files of its own: one level of the repository, or the user's personal folder. */
@@ -79,9 +80,13 @@ function personalPlace(directory: string, scan: Scan): Place {
 
 type Paths = (...names: string[]) => string[]
 
-/** Most projects lack most of these folders, and one look at each settles all that could be in it. */
+/** Finds names in any letter case, as Windows and macOS do. A folder that is absent settles all that could be in it. */
 function pathsIn(folder: string, scan: Scan): Paths {
-  return scan.has(folder) ? (...names) => names.map((name) => join(folder, name)) : () => []
+  if (!scan.has(folder) || !isFolder(folder)) return () => []
+  const entries = scan.attempt(folder, () => readdirSync(folder)) ?? []
+  const spelt = (name: string): string =>
+    entries.includes(name) ? name : (entries.find((entry) => entry.toLowerCase() === name) ?? name)
+  return (...names) => names.map((name) => join(folder, spelt(name)))
 }
 
 /** VS Code's `chat.*Locations` map paths to true, which adds one, or false, which drops a default. */

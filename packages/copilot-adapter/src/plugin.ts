@@ -18,8 +18,10 @@ export default definePlugin({
     function refresh(): Active {
       try {
         if (!loaded.hasChanged()) return current()
-        loaded = load(host, current())
-        publish(current().catalog)
+        const before = current()
+        loaded = load(host, before)
+        // Other programs write in these folders too, and the host need not hear of that.
+        if (JSON.stringify(current().catalog) !== JSON.stringify(before.catalog)) publish(current().catalog)
         addHandlers()
       } catch (error) {
         host.log(`reloading failed: ${messageOf(error)}`)

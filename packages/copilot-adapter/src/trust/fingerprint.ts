@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs"
 import { basename, relative, resolve } from "node:path"
 import { readConfig } from "@opencode-kit/core"
+import type { Hook } from "../hooks/hook.ts"
 import type { Powers } from "../load.ts"
 import { namedScripts } from "./scripts.ts"
 
@@ -30,7 +31,13 @@ export function fingerprint({ place, hooks, servers, skills }: Powers): Fingerpr
   const { createHash } = process.getBuiltinModule("node:crypto")
   const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex")
   const definitions = [
-    hooks.map(({ file, written, matcher, agent, action }) => [relative(folder, file), written, matcher, agent, action]),
+    hooks.map(({ file, written, matcher, agent, action }) => [
+      relative(folder, file),
+      written,
+      matcher,
+      agent,
+      portable(action, folder),
+    ]),
     servers.map(({ file, name, agent, entry, inputDefaults }) => [
       relative(folder, file),
       name,
@@ -42,6 +49,11 @@ export function fingerprint({ place, hooks, servers, skills }: Powers): Fingerpr
     scripts.map((file) => [relative(folder, file), sha256(codeIn(file))]),
   ]
   return { digest: sha256(JSON.stringify(definitions)), scripts }
+}
+
+/** The same folder may be reached through a link. */
+function portable(action: Hook["action"], folder: string): Hook["action"] {
+  return action.type === "command" ? { ...action, cwd: relative(folder, action.cwd) } : action
 }
 
 function codeIn(file: string): string | Uint8Array {
