@@ -1,4 +1,4 @@
-import { type Host, RecentMap, Refusal, type ToolCall } from "@opencode-kit/core"
+import { contain, type Host, RecentMap, Refusal, type ToolCall } from "@opencode-kit/core"
 import type { Approvals } from "../approvals.ts"
 import type { Occasion } from "./payload.ts"
 import { contextOf, type Runner } from "./runner.ts"
@@ -50,7 +50,12 @@ export function runToolHooks(host: Host, runner: Runner, approvals: Approvals): 
       title: "Permission needed",
       message: `OpenCode asks about ${action}`,
     }
-    if (effect === "ask") void runner.run("notification", { sessionId, agent, subject: "permission_prompt", fields })
+    if (effect === "ask")
+      void contain(
+        host,
+        "notification",
+        runner.run,
+      )("notification", { sessionId, agent, subject: "permission_prompt", fields })
     return undefined
   })
 }

@@ -13,7 +13,14 @@ export function touchedFiles({ tool, input }: Pick<ToolCall, "tool" | "input">, 
 }
 
 export function pathsOfFileUrls(urls: string[]): string[] {
-  return urls.filter((url) => url.startsWith("file:")).map((url) => nodeUrl().fileURLToPath(url))
+  return urls.flatMap((url) => {
+    try {
+      return url.startsWith("file:") ? nodeUrl().fileURLToPath(url) : []
+    } catch {
+      // It names another machine. That is the host's to report.
+      return []
+    }
+  })
 }
 
 export function fileUrl(path: string): string {

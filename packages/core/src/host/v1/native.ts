@@ -44,7 +44,8 @@ export function nativeV1(input: PluginInput): V1 {
       await callback(...args)
     }
   }
-  // The host does not wait for events, so one slow listener need not hold up the next.
-  const onEvent: V1["onEvent"] = (callback) => hook("event", ({ event }: { event: V1Event }) => void callback(event))
+  // The host does not wait for events, so one slow listener need not hold up the next, and none may reject.
+  const onEvent: V1["onEvent"] = (callback) =>
+    hook("event", ({ event }: { event: V1Event }) => void Promise.resolve(callback(event)).catch(() => undefined))
   return { generation: 1, input, hooks: hooks as Hooks, hook: hook as V1["hook"], onEvent }
 }
