@@ -36,6 +36,11 @@ export function projectFolders(directory: string): string[] {
   }
 }
 
+/** The Git root above `directory`, or `directory` itself outside a repository. */
+export function projectRoot(directory: string): string {
+  return projectFolders(directory).at(-1) ?? directory
+}
+
 /** Compares names only: resolve symlinks first where they matter. */
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path)

@@ -1,4 +1,4 @@
-import { appendLog, isRecord, logFile, type Refused, type Rule, readText } from "@opencode-kit/core"
+import { appendLog, logFile, parseRecord, type Refused, type Rule, readText } from "@opencode-kit/core"
 
 const LOG_NAME = "hierarchy-guard-refusals"
 const VERSION = 1
@@ -56,7 +56,7 @@ export function readRefusals(): LoggedRefusal[] {
   const lines = [`${file}.1`, file].flatMap((part) => readText(part)?.split("\n") ?? [])
   return lines.flatMap((line) => {
     const [time = ""] = line.split(" ", 1)
-    const { version, ...entry } = parsed(line.slice(time.length))
+    const { version, ...entry } = parseRecord(line.slice(time.length)) ?? {}
     return version === VERSION ? [{ time, ...entry } as LoggedRefusal] : []
   })
 }
@@ -71,13 +71,4 @@ function safeTarget(action: string, resource: string): string | undefined {
 
 function clipped(text: string): string {
   return text.length > MAX_FIELD_LENGTH ? `${text.slice(0, MAX_FIELD_LENGTH)}...` : text
-}
-
-function parsed(json: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json)
-    return isRecord(value) ? value : {}
-  } catch {
-    return {}
-  }
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { isRecord, type Policies, readJsonc, userFolders, writeAtomically } from "@opencode-kit/core"
+import { isRecord, type Policies, readJsonc, sha256, userFolders, writeAtomically } from "@opencode-kit/core"
 
 /** Set by `guard explain` for an OpenCode of its own: the file that the plugin is to report to, at once. */
 export const REPORT_VARIABLE = "HIERARCHY_GUARD_REPORT"
@@ -14,8 +14,7 @@ export interface Snapshot extends Policies {
 
 /** Each version has its own folder, so none overwrites another's files. */
 export function snapshotFile(directory: string): string {
-  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(directory).digest("hex")
-  return join(userFolders().cache, "hierarchy-guard", `v${VERSION}`, `${hash.slice(0, 16)}.json`)
+  return join(userFolders().cache, "hierarchy-guard", `v${VERSION}`, `${sha256(directory).slice(0, 16)}.json`)
 }
 
 export function writeSnapshot(file: string, policies: Policies): void {

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import type { OAuthTokens } from "@modelcontextprotocol/client"
-import { FileError, isRecord, readJsonc, userFolders, writeAtomically } from "@opencode-kit/core"
+import { FileError, isRecord, readJsonc, sha256, userFolders, writeAtomically } from "@opencode-kit/core"
 import * as v from "valibot"
 
 const VERSION = 1
@@ -38,8 +38,7 @@ export interface CredentialStore {
 
 /** A file per endpoint, so that signing in to one server never rewrites another's token. */
 export function credentialStore(endpoint: URL): CredentialStore {
-  const digest = process.getBuiltinModule("node:crypto").createHash("sha256").update(endpoint.href).digest("hex")
-  const file = join(userFolders().config, "credentials", `mcp-${digest.slice(0, 16)}.json`)
+  const file = join(userFolders().config, "credentials", `mcp-${sha256(endpoint.href).slice(0, 16)}.json`)
 
   function read(): Credential | undefined {
     const stored = readJsonc(file)

@@ -1,5 +1,5 @@
 import { InsufficientScopeError, type JSONRPCMessage, SdkHttpError } from "@modelcontextprotocol/client"
-import { isRecord, messageOf, UserError } from "@opencode-kit/core"
+import { isRecord, messageOf, parseRecord, UserError } from "@opencode-kit/core"
 import { BEEPER_URL, COMMAND_NAME, mayCarryCredential, shellArguments } from "./endpoint.ts"
 import { UnreachableError } from "./http.ts"
 import { isRepeatable, type RpcError } from "./messages.ts"
@@ -53,7 +53,7 @@ export function explain(error: unknown, message: JSONRPCMessage, target: Target)
 export class SilenceError extends Error {}
 
 function refusal(status: number, body: string, target: Target): Failure {
-  const parsed = parseBody(body)
+  const parsed = parseRecord(body) ?? {}
   const error = isRecord(parsed.error) ? parsed.error : parsed
   const reason = quote(typeof error.message === "string" ? error.message : body)
   const text = `The request was refused by ${describeServer(target)} (HTTP ${status}${reason && `: ${reason}`}).`
@@ -73,15 +73,6 @@ function signInAdvice(status: number, { endpoint, isReadOnly }: Target): string 
 function describeServer({ endpoint }: Target): string {
   const name = endpoint.href === BEEPER_URL ? "Beeper Desktop" : `the MCP server at ${endpoint.href}`
   return endpoint.protocol === "http:" && mayCarryCredential(endpoint) ? `${name} on ${machine()}` : name
-}
-
-function parseBody(body: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(body)
-    return isRecord(value) ? value : {}
-  } catch {
-    return {}
-  }
 }
 
 const machine = (): string => process.getBuiltinModule("node:os").hostname()

@@ -7,7 +7,7 @@ import {
   repositoryPowers,
   revokeTrust,
 } from "@opencode-kit/copilot-adapter/kit"
-import { defineCommand, formatTable, printable, projectFolders, UsageError } from "@opencode-kit/core"
+import { defineCommand, formatTable, printable, projectRoot, UsageError } from "@opencode-kit/core"
 import { dirOption, projectFolder } from "../project-folder.ts"
 
 export const trust = defineCommand({
@@ -21,7 +21,7 @@ export const trust = defineCommand({
   async run({ dir, yes, revoke }) {
     const directory = projectFolder(dir)
     if (revoke) {
-      const revoked = revokeTrust(projectFolders(directory).at(-1) ?? directory)
+      const revoked = revokeTrust(projectRoot(directory))
       console.log(revoked.map((folder) => `No longer trusted: ${folder}`).join("\n") || "Nothing here was trusted.")
       return 0
     }

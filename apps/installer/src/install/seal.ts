@@ -1,4 +1,5 @@
 import { lstatSync, readFileSync } from "node:fs"
+import { sha256 } from "@opencode-kit/core"
 import type { KitFile } from "./components.ts"
 
 /** How a file on disk relates to the one that this installer carries. */
@@ -26,8 +27,4 @@ export function standingOf({ path, content }: KitFile): Standing {
   }
   const [theirs = "", ours = ""] = [found, content].map((text) => BANNER.exec(text)?.[1])
   return theirs.localeCompare(ours, "en", { numeric: true }) > 0 ? "newer" : "outdated"
-}
-
-function sha256(text: string): string {
-  return process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex")
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmdirSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import { FileError, hasCode, isRecord, readJsonc, type UserFolders, writeAtomically } from "@opencode-kit/core"
+import { FileError, hasCode, isRecord, readJsonc, sha256, type UserFolders, writeAtomically } from "@opencode-kit/core"
 import * as v from "valibot"
 
 const VERSION = 1
@@ -29,8 +29,7 @@ export type Backup = Ledger["backups"][number]
 
 /** One for each config folder, so that a backup never returns to another. */
 export function stateFolder(folders: UserFolders): string {
-  const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(resolve(folders.opencode))
-  return join(folders.state, "profile", hash.digest("hex").slice(0, 12))
+  return join(folders.state, "profile", sha256(resolve(folders.opencode)).slice(0, 12))
 }
 
 export function readLedger(folders: UserFolders): Ledger {

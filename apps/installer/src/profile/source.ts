@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import { FileError, projectFolders, readText, UsageError, UserError, type UserFolders } from "@opencode-kit/core"
+import { FileError, projectRoot, readText, UsageError, UserError, type UserFolders } from "@opencode-kit/core"
 import { BASE_FILE, type Entry, entriesBelow, entriesOf } from "./layout.ts"
 import { merge, readSettings, type Settings } from "./settings.ts"
 
@@ -71,7 +71,7 @@ function storedRole(folders: UserFolders): { role: string; file?: string } {
 
 /** Made by `git worktree add`, and not locked against removal. */
 export function isTemporaryWorktree(folder: string): boolean {
-  const root = projectFolders(folder).at(-1) ?? folder
+  const root = projectRoot(folder)
   const marker = join(root, ".git")
   if (!statSync(marker, { throwIfNoEntry: false })?.isFile()) return false
   const gitFolder = resolve(root, (readText(marker) ?? "").replace(/^gitdir:/, "").trim())

@@ -1,13 +1,5 @@
 import { isAbsolute, join, relative, sep } from "node:path"
-import {
-  defineCommand,
-  isFolder,
-  projectFolders,
-  splitList,
-  UsageError,
-  UserError,
-  userFolders,
-} from "@opencode-kit/core"
+import { defineCommand, isFolder, projectRoot, splitList, UsageError, UserError, userFolders } from "@opencode-kit/core"
 import {
   type Address,
   CONFIG_NAME,
@@ -98,7 +90,7 @@ function placeToAddTo(isGlobal: boolean | undefined): ConfigPlace {
   const [directory, global] = [process.cwd(), configPlace(true)]
   if (isGlobal) return global ?? { file: join(userFolders().opencode, CONFIG_NAME), base: directory }
   const found = configPlace(false)
-  const base = projectFolders(directory).at(-1) ?? directory
+  const base = projectRoot(directory)
   return found && found.file !== global?.file ? found : { file: join(base, ".opencode", CONFIG_NAME), base }
 }
 

@@ -1,7 +1,6 @@
-import type { ChildProcess } from "node:child_process"
 import { readFileSync, statSync } from "node:fs"
 import { resolve } from "node:path"
-import { messageOf } from "@opencode-kit/core"
+import { killTree, messageOf } from "@opencode-kit/core"
 import type { CommandAction, Hook, HttpAction } from "./hook.ts"
 
 export interface Execution {
@@ -28,17 +27,14 @@ function runCommand(
   payload: string,
   timeoutMs: number,
 ): Promise<Execution> {
-  const inherited = { ...process.env, CLAUDE_PROJECT_DIR: folder }
-  const own = Object.entries(env).map(([name, value]) => [
-    name,
-    expand(value, { ...inherited, workspaceFolder: folder }),
-  ])
+  const inherited = { ...process.env, CLAUDE_PROJECT_DIR: folder, workspaceFolder: folder }
+  const own = Object.entries(env).map(([name, value]) => [name, expand(value, inherited)])
   const output = { stdout: "", stderr: "" }
   return new Promise((done) => {
     const [program = "", ...args] = typeof command === "string" ? shellCommand(command, cwd) : command
     const child = process.getBuiltinModule("node:child_process").spawn(program, args, {
       cwd,
-      env: { ...inherited, workspaceFolder: folder, ...Object.fromEntries(own) },
+      env: { ...inherited, ...Object.fromEntries(own) },
       // Its own process group, so that a timeout ends its children too.
       detached: process.platform !== "win32",
       windowsHide: true,
@@ -49,7 +45,7 @@ function runCommand(
     }
     const timer = setTimeout(() => {
       finish("skipped", `it timed out after ${timeoutMs / 1000} s`)
-      killGroup(child)
+      if (child.pid !== undefined) killTree(child.pid)
     }, timeoutMs)
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {
@@ -79,19 +75,6 @@ function interpreterFor(command: string, cwd: string): string {
   const stats = statSync(resolve(cwd, script), { throwIfNoEntry: false })
   if (!stats?.isFile() || stats.mode & 0o111) return ""
   return `${/^#!(.+)/.exec(readFileSync(resolve(cwd, script), "utf8"))?.[1] ?? "bash"} `
-}
-
-function killGroup({ pid }: ChildProcess): void {
-  if (pid === undefined) return
-  try {
-    if (process.platform !== "win32") process.kill(-pid, "SIGKILL")
-    else
-      process
-        .getBuiltinModule("node:child_process")
-        .execFile("taskkill", ["/pid", String(pid), "/t", "/f"], () => undefined)
-  } catch {
-    // It has just ended by itself.
-  }
 }
 
 async function post({ url, headers, allowedEnvVars }: HttpAction, body: string, timeoutMs: number): Promise<Execution> {

@@ -1,4 +1,4 @@
-import { type Effect, isRecord } from "@opencode-kit/core"
+import { type Effect, isRecord, parseRecord } from "@opencode-kit/core"
 import type { Execution } from "./execute.ts"
 import type { Hook } from "./hook.ts"
 
@@ -49,12 +49,7 @@ function parseOutput(stdout: string): Record<string, unknown> {
 }
 
 function parseObject(json: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(json.trim())
-    return isRecord(value) ? value : undefined
-  } catch {
-    return undefined
-  }
+  return parseRecord(json.trim())
 }
 
 function fromOutput(output: Record<string, unknown>): Verdict {

@@ -58,7 +58,8 @@ function resolveServer(definition: ServerDefinition, isAllowed: boolean, scan: S
   if (envFile && !scan.has(envFile)) fail(`its envFile ${entry.envFile} does not exist`, "Create that file.")
   // Before trust, a repository gets no file of its choosing read.
   const fromFile = envFile && isAllowed ? process.getBuiltinModule("node:util").parseEnv(readText(envFile) ?? "") : {}
-  const fill = (text: string): string => fillVariables(text, definition, { ...process.env, ...fromFile }, missing)
+  const env = { ...process.env, ...fromFile }
+  const fill = (text: string): string => fillVariables(text, definition, env, missing)
   const fillMap = (map: Record<string, string | null> | null | undefined): Record<string, string> =>
     Object.fromEntries(
       Object.entries(map ?? {}).flatMap(([key, value]) => (value === null ? [] : [[key, fill(value)]])),

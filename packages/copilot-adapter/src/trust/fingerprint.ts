@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs"
 import { basename, relative, resolve } from "node:path"
-import { readConfig } from "@opencode-kit/core"
+import { readConfig, sha256 } from "@opencode-kit/core"
 import type { Hook } from "../hooks/hook.ts"
 import type { Powers } from "../load.ts"
 import { namedScripts } from "./scripts.ts"
@@ -28,8 +28,6 @@ export function fingerprint({ place, hooks, servers, skills }: Powers): Fingerpr
   ])
   const scripts = [...new Set([...ofHooks, ...ofServers])].sort()
 
-  const { createHash } = process.getBuiltinModule("node:crypto")
-  const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex")
   const definitions = [
     hooks.map(({ file, written, matcher, agent, action }) => [
       relative(folder, file),

@@ -80,3 +80,14 @@ export function skillCommand({
     subtask: false,
   }
 }
+
+/** An agent that nobody may delegate to can only be selected. */
+export function agentMode({ mode, callers }: Agent): Agent["mode"] {
+  return mode === "all" && callers?.length === 0 ? "primary" : mode
+}
+
+/** The catalog's commands, and one for each of `skills` whose name no catalog has given to a command. */
+export function commandsWith({ winners, sources }: Delivery, skills: Skill[]): Command[] {
+  const reserved = new Set(sources.flatMap(({ catalog }) => catalog.commands.map(({ name }) => name)))
+  return [...winners("commands"), ...skills.map(skillCommand).filter(({ name }) => !reserved.has(name))]
+}

@@ -1,6 +1,6 @@
 import { basename, dirname, extname, relative, resolve } from "node:path"
 import { referencedFile } from "../documents/walk.ts"
-import { projectFolders } from "../folders.ts"
+import { projectRoot } from "../folders.ts"
 import type { Command } from "./catalog.ts"
 
 export interface Invocation {
@@ -20,7 +20,7 @@ export interface Expansion {
 /** Each syntax is expanded in one pass over the template, so that nothing in the user's text is ever interpreted. */
 export async function expandCommand(command: Command, invocation: Invocation): Promise<Expansion> {
   if (command.syntax === "text") return { text: joined(command.template, invocation.args), files: [] }
-  const project = projectFolders(invocation.directory).at(-1) ?? invocation.directory
+  const project = projectRoot(invocation.directory)
   const files = new Set<string>()
   const attach = (path: string, bases: string[]): string | undefined => {
     const file = bases.map((base) => referencedFile(resolve(base, path), [command.root, project])).find(Boolean)

@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path"
-import { isInside, projectFolders } from "../folders.ts"
+import { isInside, projectRoot } from "../folders.ts"
 import type { Host } from "../host/host.ts"
 import { touchedFiles } from "../host/tool-paths.ts"
 import { RecentMap } from "../recent-map.ts"
@@ -12,7 +12,7 @@ const LIST_HEADING =
 
 /** Keeps instructions in the system prompt, and gives each scoped one to a session when it first applies. */
 export function deliverInstructions(host: Host, current: () => Instruction[]): void {
-  const root = projectFolders(host.directory).at(-1) ?? host.directory
+  const root = projectRoot(host.directory)
   const given = new RecentMap<string, Set<string>>()
   const matchers = new WeakMap<Instruction, (path: string) => boolean>()
   let system: { instructions: Instruction[]; hostText: string; native: Set<string>; text: string } | undefined

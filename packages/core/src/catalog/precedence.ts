@@ -3,7 +3,7 @@ import type { Catalog, Named } from "./catalog.ts"
 
 export type NamedKind = "agents" | "commands" | "skills" | "servers"
 
-const BUILT_IN_AGENTS = new Set(["build", "plan", "general", "explore", "title", "summary", "compaction"])
+export const BUILT_IN_AGENTS = new Set(["build", "plan", "general", "explore", "title", "summary", "compaction"])
 
 /** 1.x keeps agents in a plain object, so the names of its inherited members are taken too. */
 export function isBuiltInAgent(name: string): boolean {

@@ -2,8 +2,6 @@ import type { Fields } from "./fields.ts"
 
 /** The models that a file asks for, best first. Some authors join alternatives with pipes. */
 export function readModels(fields: Fields): string[] {
-  const value = fields.value("model")
-  if (value === undefined) return []
   return (fields.list("model") ?? [])
     .flatMap((entry) => entry.split("|"))
     .map((name) => name.trim().replace(/^["']|["']$/g, ""))

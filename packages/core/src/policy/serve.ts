@@ -1,4 +1,5 @@
 import { UserError } from "../errors.ts"
+import { killTree } from "../processes.ts"
 
 const START_TIMEOUT_MS = 60_000
 
@@ -35,8 +36,7 @@ export async function withOpenProject<Result>(
   // The whole tree: npm's launcher runs the binary as its child, and the binary starts MCP servers.
   const stop = (): void => {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return
-    if (isWindows) spawn("taskkill", ["/pid", String(child.pid), "/t", "/f"], { stdio: "ignore" })
-    else process.kill(-child.pid, "SIGKILL")
+    killTree(child.pid)
   }
   const interrupt = (): void => {
     stop()

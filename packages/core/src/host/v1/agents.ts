@@ -1,6 +1,6 @@
 import { importedRules, sharedLimits } from "../../catalog/agent-rules.ts"
 import type { Agent } from "../../catalog/catalog.ts"
-import { agentPrompt, type Delivery } from "../../catalog/delivery.ts"
+import { agentMode, agentPrompt, type Delivery } from "../../catalog/delivery.ts"
 import { ownSkillFolders } from "../../catalog/own-definitions.ts"
 import { isFolder } from "../../documents/walk.ts"
 import { isInside } from "../../folders.ts"
@@ -19,12 +19,12 @@ export function addAgents(delivery: Delivery, config: V1Config): void {
 }
 
 function agentEntry({ host, attempt }: Delivery, agent: Agent, resolve: () => PermissionConfig): V1Agent {
-  const { description, hidden, color, steps, temperature, topP, options, callers } = agent
+  const { description, hidden, color, steps, temperature, topP, options } = agent
   let permission: PermissionConfig | undefined
   return {
     description,
     prompt: agentPrompt(agent, host),
-    mode: agent.mode === "all" && callers?.length === 0 ? "primary" : agent.mode,
+    mode: agentMode(agent),
     ...{ hidden, color, steps, temperature, top_p: topP, options },
     // Worked out when the host asks, since a plugin that loads later may still tighten the user's rules.
     get permission() {

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs"
 import { basename, resolve } from "node:path"
 import type { Hooks } from "@opencode-ai/plugin"
 import type { Command, Skill } from "../../catalog/catalog.ts"
-import { type Delivery, skillCommand } from "../../catalog/delivery.ts"
+import { commandsWith, type Delivery } from "../../catalog/delivery.ts"
 import { type Expansion, expandCommand } from "../../catalog/expand.ts"
 import { type TurnLimits, trackTurns } from "../../catalog/turn-limits.ts"
 import { contain } from "../define-plugin.ts"
 import { fileUrl, mimeType, pathsOfFileUrls } from "../tool-paths.ts"
 import type { V1Config } from "./config.ts"
 import { availableModels } from "./models.ts"
-import { nameFromV1 } from "./names.ts"
+import { nameFromV1, TASK_MENTION } from "./names.ts"
 import type { V1 } from "./native.ts"
 
 type Parts = Parameters<NonNullable<Hooks["command.execute.before"]>>[1]["parts"]
@@ -25,9 +25,10 @@ const TOOLS = "bash read edit write apply_patch glob grep list lsp task webfetch
 export function addCommands(delivery: Delivery, native: V1, config: V1Config, skills: Skill[]): TurnLimits | undefined {
   const { host } = delivery
   // The host makes a command of every skill, and would run the shell commands in its text.
-  const ofSkills = skills.filter(({ isForUser, body }) => isForUser || body.includes("!`")).map(skillCommand)
-  const reserved = new Set(delivery.sources.flatMap(({ catalog }) => catalog.commands.map(({ name }) => name)))
-  const all = [...delivery.winners("commands"), ...ofSkills.filter(({ name }) => !reserved.has(name))]
+  const all = commandsWith(
+    delivery,
+    skills.filter(({ isForUser, body }) => isForUser || body.includes("!`")),
+  )
   const commands = new Map(all.filter(({ name }) => !config.command?.[name]).map((command) => [command.name, command]))
   if (commands.size === 0) return undefined
 
@@ -75,7 +76,7 @@ export function addCommands(delivery: Delivery, native: V1, config: V1Config, sk
 
 /** The task tool attaches every `@path` in its prompt, from anywhere. Only the checked files may keep that form. */
 function subtaskPrompt({ text, files }: Expansion, worktree: string): string {
-  const quoted = text.replace(/(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g, (mention, path: string) =>
+  const quoted = text.replace(TASK_MENTION, (mention, path: string) =>
     path && (path.startsWith("~/") || existsSync(resolve(worktree, path))) ? `\`${mention}\`` : mention,
   )
   return [quoted, ...files.map((file) => `@${file}`)].join("\n")

@@ -11,6 +11,5 @@ export interface V1Config {
 
 export interface V1Agent {
   permission?: PermissionConfig
-  disable?: boolean
   [field: string]: unknown
 }

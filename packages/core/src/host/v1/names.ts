@@ -37,3 +37,6 @@ function renamed(record: Record<string, unknown>, from: string, to: string): Rec
   const { [from]: value, ...rest } = record
   return { ...rest, [to]: value }
 }
+
+/** The `@path` mentions in a task's prompt, each of which the host attaches if it names a file. */
+export const TASK_MENTION = /(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g

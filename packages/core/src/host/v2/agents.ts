@@ -1,7 +1,7 @@
 import type { AgentEditor } from "@opencode/plugin/promise/agent"
 import { importedRules, sharedLimits } from "../../catalog/agent-rules.ts"
 import type { Agent } from "../../catalog/catalog.ts"
-import { agentPrompt, type Delivery } from "../../catalog/delivery.ts"
+import { agentMode, agentPrompt, type Delivery } from "../../catalog/delivery.ts"
 import type { Model } from "../../catalog/resolve-model.ts"
 import { narrowing, type Rule } from "../../permissions/rules.ts"
 import type { CatalogSource } from "../registry.ts"
@@ -69,7 +69,7 @@ function fill(target: HostAgent, agent: Agent, rules: Rule[], delivery: Delivery
   const fields = {
     description,
     system: agentPrompt(agent, delivery.host),
-    mode: agent.mode === "all" && callers?.length === 0 ? "primary" : agent.mode,
+    mode: agentMode(agent),
     // 2.x does not offer a hidden agent to the model either. A subagent is already out of the picker.
     hidden: agent.hidden === true && (agent.mode === "primary" || callers?.length === 0),
     model: model && { providerID: model.provider, id: model.id },

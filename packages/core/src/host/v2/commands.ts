@@ -1,7 +1,7 @@
 import type { CommandEditor, CommandInvocation } from "@opencode/plugin/promise/command"
 import type { Context } from "@opencode/plugin/promise/plugin"
 import type { Agent, Command } from "../../catalog/catalog.ts"
-import { type Delivery, skillCommand } from "../../catalog/delivery.ts"
+import { commandsWith, type Delivery, skillCommand } from "../../catalog/delivery.ts"
 import { expandCommand } from "../../catalog/expand.ts"
 import { type TurnLimits, trackTurns } from "../../catalog/turn-limits.ts"
 import { contain } from "../define-plugin.ts"
@@ -51,12 +51,8 @@ export function commandRegistrar(
   }
 
   return (editor) => {
-    const reserved = new Set(delivery.sources.flatMap(({ catalog }) => catalog.commands.map(({ name }) => name)))
-    const ofSkills = delivery
-      .winners("skills")
-      .filter(({ isForUser }) => isForUser)
-      .map(skillCommand)
-    for (const command of [...delivery.winners("commands"), ...ofSkills.filter(({ name }) => !reserved.has(name))]) {
+    const skills = delivery.winners("skills").filter(({ isForUser }) => isForUser)
+    for (const command of commandsWith(delivery, skills)) {
       editor.add({ name: command.name, description: command.description, execute: (input) => execute(command, input) })
     }
   }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs"
 import { dirname, join, relative, resolve } from "node:path"
 import { isInside, userFolders } from "../../folders.ts"
 import { touchedFiles } from "../../host/tool-paths.ts"
-import { inputFromV1, nameFromV1 } from "../../host/v1/names.ts"
+import { inputFromV1, nameFromV1, TASK_MENTION } from "../../host/v1/names.ts"
 import type { Access } from "../policy.ts"
 import type { ShellScan } from "./shell.ts"
 
@@ -81,7 +81,7 @@ function* shellAccesses(args: Arguments, place: Place, scan: Scanner): Generator
 
 /** The host attaches each file that a task mentions as `@path`, and checks no rule for it. */
 function* attachedFiles(prompt: string, place: Place): Generator<Access> {
-  for (const [, mention] of prompt.matchAll(/(?<![\w`])@(\.?[^\s`,.]*(?:\.[^\s`,.]+)*)/g)) {
+  for (const [, mention] of prompt.matchAll(TASK_MENTION)) {
     const file = mention && resolve(place.worktree, withHome(mention))
     if (!file || !existsSync(file)) continue
     yield* outside(file, place, folderOf, "handover")

@@ -1,3 +1,4 @@
+import { mcpAction } from "../../documents/tool-names.ts"
 import type { Host } from "../../host/host.ts"
 import { nameToV1 } from "../../host/v1/names.ts"
 import type { V1 } from "../../host/v1/native.ts"
@@ -49,8 +50,7 @@ export function watchAgents(host: Host, { input, hook }: V1): Agents {
     isKnownToDeny: (agent) =>
       RESTRICTED_BY_DEFAULT.includes(agent) ||
       JSON.stringify([config.permission, config.agent?.[agent]?.permission]).includes('"deny"'),
-    isMcpTool: (tool) =>
-      Object.keys(config.mcp ?? {}).some((server) => tool.startsWith(`${server.replace(/[^\w-]/g, "_")}_`)),
+    isMcpTool: (tool) => Object.keys(config.mcp ?? {}).some((server) => tool.startsWith(mcpAction(server, ""))),
   }
 }
 

@@ -1,3 +1,4 @@
+import { BUILT_IN_AGENTS } from "../../catalog/precedence.ts"
 import type { Host } from "../../host/host.ts"
 import type { V2 } from "../../host/v2/native.ts"
 import type { Rule } from "../../permissions/rules.ts"
@@ -11,8 +12,6 @@ interface NativeAgent {
   permissions: readonly Rule[]
 }
 
-const BUILT_IN = ["build", "plan", "general", "explore", "compaction", "title", "summary"]
-
 export function watchAgents(host: Host, { context, register, onEvent }: V2): PolicySource {
   /** The built-in agents' rules before any config: a transform from set-up runs ahead of it. */
   let defaults = new Map<string, Rule[]>()
@@ -22,7 +21,7 @@ export function watchAgents(host: Host, { context, register, onEvent }: V2): Pol
   // The host runs this whenever it rebuilds its agents, which is sooner than its event arrives.
   const registration = context.agent.transform((editor) => {
     loading = undefined
-    const builtIn = editor.list().filter(({ id }) => BUILT_IN.includes(id))
+    const builtIn = editor.list().filter(({ id }) => BUILT_IN_AGENTS.has(id))
     defaults = new Map(builtIn.map(({ id, permissions }) => [id, permissions.map((rule) => ({ ...rule }))]))
   })
   register(registration)
