@@ -10,6 +10,7 @@ const hooks = await plugin.server({ directory: process.cwd(), client: { tui: { s
 const config: any = {}
 await hooks.config?.(config)
 await hooks["chat.message"]?.({ sessionID: "s" }, { message: {}, parts: [] })
+await hooks["chat.params"]?.({ sessionID: "s", message: {} }, {})
 const files = (config.skills?.paths ?? []).flatMap((cwd) => [
   ...new Bun.Glob("**/SKILL.md").scanSync({ cwd, absolute: true, dot: true }),
 ])

@@ -21,8 +21,9 @@ export function createNotifier(native: V1): (message: string) => void {
 
   native.hook("chat.message", () => {
     isWatched = true
-    show()
   })
+  // By now the prompt is on the screen. One that is drawn after the toast can cover the toast's first lines.
+  native.hook("chat.params", show)
   return (message) => {
     waiting.push(message)
     show()
