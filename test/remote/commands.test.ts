@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { existsSync, lstatSync, renameSync, symlinkSync } from "node:fs"
+import { existsSync, lstatSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { built, kit, write } from "../support/sandbox.ts"
 import { gitServer } from "./git-server.ts"
@@ -39,6 +39,15 @@ test("add and remove keep the config's comments, line ends and link, and the loc
   expect(read(CONFIG)).toMatch(/^\ufeff\{\r\n\t\/\/ Top\r\n[\s\S]*\/\/ Ours[\s\S]*\/\/ Beside/)
   expect(read(CONFIG)).not.toMatch(/[^\r]\n|\/one/)
   expect(lstatSync(join(dir, CONFIG)).isSymbolicLink()).toBe(true)
+})
+
+test("add leaves a config that is not UTF-8 as it is", async () => {
+  const { url } = server.repository("latin", skills({ a: "one" }))
+  const { remote, dir } = machine([])
+  const bytes = Buffer.from('{ "repositories": [] } // café', "latin1")
+  writeFileSync(join(dir, CONFIG), bytes)
+  expect(await remote("add", url)).toMatchObject({ code: 1, stderr: expect.stringContaining("not UTF-8") })
+  expect(readFileSync(join(dir, CONFIG))).toEqual(bytes)
 })
 
 test("a lock gives every machine the same commit until update", async () => {

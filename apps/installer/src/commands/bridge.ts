@@ -1,17 +1,15 @@
-import { chmodSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { isDeepStrictEqual } from "node:util"
 import {
   defineCommand,
   editJsonc,
+  editText,
   FileError,
   isRecord,
   parseJsonc,
   readJsonc,
-  readText,
   subcommands,
   UsageError,
   userFolders,
-  writeAtomically,
 } from "@opencode-kit/core"
 import { BEEPER_URL, COMMAND_NAME, parseEndpoint, shellArguments, sshCommand } from "@opencode-kit/mcp-bridge/kit"
 import { readLiveConfig } from "../profile/live-config.ts"
@@ -64,8 +62,8 @@ function setServer(folder: string, name: string, command: string[], mayReplace: 
     const remedy = "Choose another --name, or replace it with --force."
     throw new FileError({ file, message: `There is already an MCP server named "${name}"`, remedy })
   }
-  if (isLocal) editConfig(file, [...path, "command"], command)
-  else editConfig(file, path, { type: "local", command })
+  if (isLocal) setValue(file, [...path, "command"], command)
+  else setValue(file, path, { type: "local", command })
   return entry === undefined ? `Added "${name}" to ${file}.` : `Replaced "${name}" in ${file}.`
 }
 
@@ -88,26 +86,14 @@ function locate(folder: string, name: string): { file: string; path: string[]; e
   return places.reduce((best, place) => (best.entry === undefined && place.entry !== undefined ? place : best))
 }
 
-/** Keeps the file's mode and byte order mark, and a symlink to it, as dotfile managers make. */
-function editConfig(file: string, path: string[], value: unknown): void {
-  if (!lstatSync(file, { throwIfNoEntry: false })) {
-    writeAtomically(file, editJsonc('{\n  "$schema": "https://opencode.ai/config.json"\n}\n', path, value))
-    return
-  }
-  const target = realpathSync(file)
-  const original = readFileSync(target)
-  const text = readText(target) ?? ""
-  const mark = original.subarray(0, original.length - Buffer.byteLength(text))
-  if (!original.equals(Buffer.concat([mark, Buffer.from(text)]))) {
-    throw new FileError({ file, message: "The file is not UTF-8", remedy: "Save it as UTF-8." })
-  }
-  const edited = editJsonc(parseJsonc(text, file) === undefined ? `${text}\n{}\n`.trimStart() : text, path, value)
-  // Of two keys with one name, the editor takes the first and OpenCode the last.
-  const seen = path.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), parseJsonc(edited, file))
-  if (!isDeepStrictEqual(seen, value)) {
-    throw new FileError({ file, message: `A key in ${path.join(".")} is there twice`, remedy: "Merge the two." })
-  }
-  const mode = statSync(target).mode & 0o777
-  writeAtomically(target, Buffer.concat([mark, Buffer.from(edited)]), mode)
-  chmodSync(target, mode)
+function setValue(file: string, path: string[], value: unknown): void {
+  editText(file, '{\n  "$schema": "https://opencode.ai/config.json"\n}\n', (text) => {
+    const edited = editJsonc(parseJsonc(text, file) === undefined ? `${text}\n{}\n`.trimStart() : text, path, value)
+    // Of two keys with one name, the editor takes the first and OpenCode the last.
+    const seen = path.reduce((parent, key) => (isRecord(parent) ? parent[key] : undefined), parseJsonc(edited, file))
+    if (!isDeepStrictEqual(seen, value)) {
+      throw new FileError({ file, message: `A key in ${path.join(".")} is there twice`, remedy: "Merge the two." })
+    }
+    return edited
+  })
 }

@@ -1,13 +1,9 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
-import { editJsonc, readText, writeAtomically } from "@opencode-kit/core"
+import { editJsonc, editText } from "@opencode-kit/core"
 import { createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser/lib/esm/main.js"
 import type { Entry } from "./schema.ts"
 
-/** Keeps the file's link, mode and BOM. */
 export function editConfig(file: string, edit: (text: string) => string): void {
-  if (!existsSync(file)) writeAtomically(file, "{}\n")
-  const bom = readFileSync(file, "utf8").startsWith("\ufeff") ? "\ufeff" : ""
-  writeAtomically(realpathSync(file), bom + edit(readText(file) ?? ""), statSync(file).mode & 0o777)
+  editText(file, "{}\n", edit)
 }
 
 export function withEntry(text: string, entry: Entry): string {
