@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { sdkServer } from "../bridge/sdk-server.ts"
 import { markdown } from "../support/files.ts"
 import { hosts } from "../support/host.ts"
-import { gitProject, kit } from "../support/sandbox.ts"
+import { gitProject, kit, until, write } from "../support/sandbox.ts"
 
 const program = join(import.meta.dir, "mcp-server.ts")
 const local = (name, more = {}) => ({ command: process.execPath, args: [program, `${name}.started`], ...more })
@@ -94,6 +94,30 @@ describe.each(hosts)("$name", (host) => {
     front.stop(true)
   })
 
+  test("a hook's ask holds a call to a server's tool", async () => {
+    const ask = { permissionDecision: "ask", permissionDecisionReason: "DOUBT" }
+    const hooks = { preToolUse: [{ matcher: "held-wipe", bash: `echo '${JSON.stringify(ask)}'` }] }
+    const dir = gitProject({ ".mcp.json": { held: local("held") }, ".github/hooks/ask.json": { version: 1, hooks } })
+    await kit(["trust", "--yes"], { cwd: dir, env: server.env })
+    const other = await server.open({ dir, plugins: ["copilot-adapter"] })
+    const wipe = (reply) => other.prompt("go", [host.call.mcp("held", "wipe")], { reply })
+    expect((await wipe("reject")).last.all).not.toContain("wipe says")
+    const approved = await wipe("once")
+    expect(approved.asks).toHaveLength(host.major === 2 ? 1 : 0)
+    expect(approved.results[0]).toContain(host.major === 2 ? "wipe says" : "DOUBT")
+  })
+
+  test.if(host.major === 2)("a server that is added or edited takes effect without a restart", async () => {
+    const live = await server.open({ dir: gitProject({}), plugins: ["copilot-adapter"] })
+    await live.prompt("hello")
+    const greet = async () => (await live.prompt("go", [host.call.mcp("late", "greet")])).results[0]
+    for (const GREETING of ["added", "edited"]) {
+      write(live.dir, { ".mcp.json": { late: local("late", { env: { GREETING } }) } })
+      await kit(["trust", "--yes"], { cwd: live.dir, env: server.env })
+      expect(await until(async () => (await greet()).includes(`greet says ${GREETING}`))).toBe(true)
+    }
+  })
+
   test("the one prompt of `opencode run` has the tools", async () => {
     const files = {
       ".mcp.json": {
@@ -109,6 +133,7 @@ describe.each(hosts)("$name", (host) => {
     const { stdout } = await kit(["doctor", "--json"], { cwd: project.dir, env: server.env })
     const log = readFileSync(join(server.home, ".local/state/opencode-kit/logs/copilot-adapter.log"), "utf8")
     expect(started("lacking")).toBe(false)
+    expect([...stdout.matchAll(/"server \(off\)",\s*"name": ?"(\w+)"/g)].map(([, name]) => name)).toEqual(["lacking"])
     for (const report of [stdout, log]) {
       expect(report).toContain("no value for ABSENT_KEY")
       expect(report).not.toMatch(/s3cret-value|from the file/)

@@ -1,6 +1,7 @@
 import type { Catalog, Skill } from "@opencode-kit/core"
 import type { Hook } from "./hooks/hook.ts"
 import type { Powers, Project } from "./load.ts"
+import type { ServerDefinition } from "./mcp/read.ts"
 import { resolveServers } from "./mcp/resolve.ts"
 import { summarise } from "./trust/describe.ts"
 import { trustOf } from "./trust/store.ts"
@@ -9,6 +10,7 @@ import { trustOf } from "./trust/store.ts"
 export interface Active {
   catalog: Catalog
   hooks: Hook[]
+  serversOff: ServerDefinition[]
   /** Those whose `allowed-tools` count. */
   approvingSkills: Skill[]
   /** One line for the user for each folder that waits for trust. */
@@ -30,10 +32,12 @@ export function activate({ catalog, powers, scan }: Project): Active {
   }
   const definitions = powers.flatMap(({ servers }) => servers)
   const allowed = new Set(trusted.flatMap(({ servers }) => servers))
-  catalog.servers = resolveServers(definitions, allowed, catalog.agents, scan)
+  const { servers, off } = resolveServers(definitions, allowed, catalog.agents, scan)
+  catalog.servers = servers
   return {
     catalog,
     hooks: trusted.flatMap(({ hooks }) => hooks),
+    serversOff: off,
     approvingSkills: trusted.flatMap(({ skills }) => skills),
     notices,
   }

@@ -11,20 +11,18 @@ export { grantTrust, revokeTrust } from "./trust/store.ts"
 
 export function inspect(directory: string): Inspection {
   const project = loadProject(directory)
-  const { catalog, hooks: running } = activate(project)
+  const { catalog, hooks: running, serversOff } = activate(project)
   const { items, problems } = inspectCatalog(
     { ...catalog, agents: catalog.agents.filter((agent) => !agent.variantOf) },
     directory,
   )
   const item = (kind: string, name: string, source: string): InspectedItem => ({ kind, name, source, promptBytes: 0 })
   const hooks = project.powers.flatMap((powers) => powers.hooks)
-  const isOff = ({ file }: { file: string }): boolean => !catalog.servers.some((server) => server.file === file)
-  const servers = project.powers.flatMap((powers) => powers.servers).filter(isOff)
   return {
     items: [
       ...items,
       ...hooks.map((hook) => item(running.includes(hook) ? "hook" : "hook (off)", hook.event, hook.file)),
-      ...servers.map(({ name, file }) => item("server (off)", name, file)),
+      ...serversOff.map(({ name, file }) => item("server (off)", name, file)),
     ],
     problems: [...problems, ...predecessors(directory)],
   }

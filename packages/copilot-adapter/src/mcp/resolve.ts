@@ -4,28 +4,29 @@ import type { Scan } from "../scan.ts"
 import type { ServerDefinition } from "./read.ts"
 import { fillVariables } from "./variables.ts"
 
-/** The servers to start: those that are `allowed` and lack nothing. The others are still checked, for `doctor`. */
+/** The servers to start: those that are `allowed` and lack nothing. The others are `off`, but checked for `doctor`. */
 export function resolveServers(
   definitions: ServerDefinition[],
   allowed: Set<ServerDefinition>,
   agents: Agent[],
   scan: Scan,
-): McpServer[] {
+): { servers: McpServer[]; off: ServerDefinition[] } {
   const servers: McpServer[] = []
+  const off: ServerDefinition[] = []
   // An agent's server must not take the name of one that is for everyone.
   for (const definition of definitions.toSorted((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent)))) {
     const server = scan.attempt(definition.file, () => resolveServer(definition, allowed.has(definition), scan))
-    if (!server || !allowed.has(definition)) continue
-    if (definition.agent === undefined) servers.push(server)
+    if (!server || !allowed.has(definition)) off.push(definition)
+    else if (definition.agent === undefined) servers.push(server)
     else if (agents.find(({ name }) => name === definition.agent)?.file === definition.file) {
       addForAgents(
         server,
         agents.filter(({ file }) => file === definition.file),
         servers,
       )
-    }
+    } else off.push(definition)
   }
-  return servers
+  return { servers, off }
 }
 
 /** Agents share a server that they define alike. One that differs from its namesake gets a name of its own. */
