@@ -17,6 +17,7 @@ const hooks = {
   agentStop: [{ bash: `if [ -e once ]; then ${stopOnce}; elif [ -e always ]; then ${record("always")}; exit 2; fi` }],
   subagentStart: [{ bash: `echo '{"additionalContext":"CHILD-CONTEXT"}'`, matcher: "general" }],
   subagentStop: [{ bash: stopOnce }],
+  notification: [{ bash: record("idle.log"), matcher: "agent_idle" }],
   preCompact: [{ bash: record("compact.log") }],
   errorOccurred: [{ bash: record("error.log") }],
   sessionEnd: [{ bash: record("end.log") }],
@@ -66,6 +67,12 @@ describe.each(hosts)("$name", (host) => {
     expect((await until(() => payloadsOf("error.log", session)[0])).error.message).toContain("scripted failure")
     await session.remove()
     expect((await until(() => payloadsOf("end.log", session)[0])).reason).toBe("user_exit")
+  })
+
+  test("notification tells that the agent has finished", async () => {
+    const session = await project.session()
+    await session.prompt("hello")
+    expect((await until(() => payloadsOf("idle.log", session)[0])).notification_type).toBe("agent_idle")
   })
 
   test("a stop hook forces another turn, at most eight times", async () => {

@@ -8,7 +8,7 @@ import { hasTmux, terminal } from "../support/terminal.ts"
 import { example, PLUGINS } from "./example.ts"
 
 describe.skipIf(!hasTmux)("on a terminal", () => {
-  test("the picker installs what is ticked, and trust asks first", async () => {
+  test("the picker installs what is ticked, trust asks first, and doctor reports", async () => {
     const { dir } = await example()
     const options = { cwd: dir, env: isolatedEnv() }
     const picker = terminal(["node", built("opencode-kit"), "install"], options)
@@ -26,6 +26,9 @@ describe.skipIf(!hasTmux)("on a terminal", () => {
       trust.press(key)
       await trust.shows(ending)
     }
+
+    const doctor = terminal(["node", built("opencode-kit"), "doctor"], options)
+    expect(await doctor.shows(/exit \d/)).toMatch(/copilot-adapter[\s\S]*exit 0/)
   })
 
   test.each(hosts)("$name shows imported agents and commands, and each notice once", async (host) => {
