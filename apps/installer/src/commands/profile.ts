@@ -1,11 +1,15 @@
 import { defineCommand, formatTable, UsageError, unknownName, userFolders } from "@opencode-kit/core"
-import { apply, check, init, restore, secrets, unlink } from "../profile/actions.ts"
+import { apply, check, init, oneAtATime, restore, secrets, unlink } from "../profile/actions.ts"
 
 const actions = [
   { name: "check", run: check, summary: "Show how this machine differs from the profile (the default)" },
-  { name: "apply", run: apply, summary: "Back up and write the global config, and link the rest into place" },
-  { name: "unlink", run: unlink, summary: "Remove the links that apply made" },
-  { name: "restore", run: restore, summary: "Save the live config, then bring back the latest backup" },
+  {
+    name: "apply",
+    run: oneAtATime(apply),
+    summary: "Back up and write the global config, and link the rest into place",
+  },
+  { name: "unlink", run: oneAtATime(unlink), summary: "Remove the links that apply made" },
+  { name: "restore", run: oneAtATime(restore), summary: "Save the live config, then bring back the latest backup" },
   { name: "init", run: init, summary: "Start a profile from this machine's set-up, without its secrets" },
   { name: "secrets", run: secrets, summary: "Scan the profile's tracked files for secrets" },
 ]

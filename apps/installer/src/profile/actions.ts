@@ -1,8 +1,8 @@
 import { resolve } from "node:path"
-import { formatTable, printable, type UserFolders } from "@opencode-kit/core"
+import { exclusively, formatTable, printable, type UserFolders } from "@opencode-kit/core"
 import { applyPlan, prepareRole, refuseUnsafe } from "./apply.ts"
 import { planStarter, writeStarter } from "./init.ts"
-import { type Backup, readLedger } from "./ledger.ts"
+import { type Backup, readLedger, stateFolder } from "./ledger.ts"
 import { backupPath } from "./live-config.ts"
 import { type Choice, defaultProfile, planProfile } from "./plan.ts"
 import { count, hasDrift, linkNote, planData, planLines, warn } from "./report.ts"
@@ -20,6 +20,14 @@ export interface Outcome {
   code: number
   data: object
   lines: string[]
+}
+
+/** Of two runs that change the machine at once, one would drop the other's backups and links from the ledger. */
+export function oneAtATime(action: (request: Request) => Outcome): (request: Request) => Outcome | Promise<Outcome> {
+  return (request) =>
+    request.dryRun
+      ? action(request)
+      : exclusively(stateFolder(request.folders), "profile command", () => action(request))
 }
 
 export function check(request: Request): Outcome {

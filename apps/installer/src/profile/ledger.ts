@@ -1,6 +1,14 @@
-import { existsSync, rmdirSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import { FileError, hasCode, isRecord, readJsonc, sha256, type UserFolders, writeAtomically } from "@opencode-kit/core"
+import {
+  FileError,
+  isRecord,
+  readJsonc,
+  removeIfEmpty,
+  sha256,
+  type UserFolders,
+  writeAtomically,
+} from "@opencode-kit/core"
 import * as v from "valibot"
 
 const VERSION = 1
@@ -61,15 +69,4 @@ export function withFoldersFor(ledger: Ledger, files: string[]): Ledger {
 export function withoutEmptyFolders(ledger: Ledger): Ledger {
   const deepestFirst = ledger.createdFolders.toSorted((a, b) => b.length - a.length)
   return { ...ledger, createdFolders: deepestFirst.filter((folder) => !removeIfEmpty(folder)) }
-}
-
-function removeIfEmpty(folder: string): boolean {
-  try {
-    rmdirSync(folder)
-    return true
-  } catch (error) {
-    if (hasCode(error, "ENOTEMPTY", "EEXIST")) return false
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return true
-    throw error
-  }
 }

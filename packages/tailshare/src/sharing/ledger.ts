@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { FileError, readText, userFolders, writeAtomically } from "@opencode-kit/core"
+import { exclusively, FileError, readText, userFolders, writeAtomically } from "@opencode-kit/core"
 import * as v from "valibot"
 import { isSameMapping, type Mapping } from "../tailscale/mapping.ts"
 import type { ServeConfig } from "../tailscale/serve-config.ts"
@@ -19,6 +19,11 @@ const Ledger = v.object({
 
 export function stateFolder(): string {
   return join(userFolders().state, "tailshare")
+}
+
+/** Tailscale guards one call, but not a look followed by a change. */
+export function withLock<Result>(work: () => Promise<Result>): Promise<Result> {
+  return exclusively(stateFolder(), "tailshare", work)
 }
 
 /** The mappings that tailshare made. Tailscale itself keeps no record of who made one. */

@@ -3,8 +3,7 @@ import { backendOf, DEFAULT_PORTS, leadsTo, linkTo, type Mapping, prefixOf } fro
 import { runTailscale } from "../tailscale/run.ts"
 import { describeFailure, lostRace, MAX_ATTEMPTS, removalArguments } from "../tailscale/serve.ts"
 import { readServeConfig, readTailnet, type ServeConfig } from "../tailscale/serve-config.ts"
-import { includes, readLedger, stillOurs, writeLedger } from "./ledger.ts"
-import { exclusively } from "./lock.ts"
+import { includes, readLedger, stillOurs, withLock, writeLedger } from "./ledger.ts"
 import { loopbackListener } from "./sockets.ts"
 
 export interface Removal {
@@ -55,7 +54,7 @@ function isNamed(mapping: Mapping, subject: number | string, port: number | unde
 }
 
 function remove(choose: (all: Mapping[], own: Mapping[]) => Mapping[] | Promise<Mapping[]>): Promise<Removal> {
-  return exclusively(async () => {
+  return withLock(async () => {
     const { machine, config: before } = await readTailnet()
     const ledger = readLedger()
     const current = before.mappings.filter(({ host }) => host === machine.name)

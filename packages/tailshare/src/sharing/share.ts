@@ -5,8 +5,7 @@ import { complaintOf } from "../tailscale/run.ts"
 import { addMapping, describeFailure, lacksRight, lostRace, MAX_ATTEMPTS } from "../tailscale/serve.ts"
 import { readServeConfig, readTailnet, type Tailnet } from "../tailscale/serve-config.ts"
 import { type App, probeApp } from "./app.ts"
-import { includes, readLedger, stillOurs, writeLedger } from "./ledger.ts"
-import { exclusively } from "./lock.ts"
+import { includes, readLedger, stillOurs, withLock, writeLedger } from "./ledger.ts"
 import { choosePlace, existingMapping, type Wish } from "./placement.ts"
 import { knock } from "./sockets.ts"
 
@@ -27,7 +26,7 @@ export async function share(wish: Wish, tell: Tell): Promise<string> {
     return direct
   }
   try {
-    const mapping = await exclusively(() => ensureMapping(wish, app, machine, tell))
+    const mapping = await withLock(() => ensureMapping(wish, app, machine, tell))
     if (mapping.scheme === "http" && !machine.hasCertificates) tell(NO_CERTIFICATES)
     tell(app.warning)
     return linkTo(mapping)
