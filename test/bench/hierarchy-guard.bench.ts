@@ -166,6 +166,21 @@ async function logCommand(): Promise<Figure> {
   }
 }
 
+/** It starts OpenCode to ask for the agents, so the measure is OpenCode's own start. */
+async function explainCommand(host, count): Promise<Figure> {
+  const agent = Object.fromEntries(
+    Array.from({ length: count }, (_, at) => [`agent${at}`, { permission: { bash: { [`tool${at} *`]: "deny" } } }]),
+  )
+  const [dir, home] = [gitProject(), temporaryFolder()]
+  const args = [built("opencode-kit"), "guard", "explain", "--opencode", host.bin]
+  const times = await interleaved(3, {
+    run: async () => (await host.run({ dir, home, plugins: ["hierarchy-guard"], config: { agent } })).firstRequestMs,
+    explain: () => runProcess("node", args, { cwd: dir, env: isolatedEnv(home) }).ms,
+  })
+  const name = `${host.name}: guard explain on ${count} agents, against the time to a first request`
+  return { name, value: times.explain / times.run, unit: "×", detail: `${ms(times.explain)} and ${ms(times.run)}` }
+}
+
 export default async function* (): AsyncGenerator<Figure> {
   yield importTime()
   const realEnv = process.env
@@ -185,5 +200,8 @@ export default async function* (): AsyncGenerator<Figure> {
     process.env = realEnv
   }
   yield await logCommand()
-  for (const host of hosts) yield await inRealHost(host)
+  for (const host of hosts) {
+    for (const count of [5, 150]) yield await explainCommand(host, count)
+    yield await inRealHost(host)
+  }
 }

@@ -53,6 +53,7 @@ async function* commands(): AsyncGenerator<Figure> {
     ["install copilot-adapter", ["install", "copilot-adapter"], fresh, 60, clear],
     ["install --all", ["install", "--all"], fresh, 60, clear],
     ["uninstall --all", ["uninstall", "--all"], fresh, undefined, () => kit(["install", "--all"], { cwd: fresh, env })],
+    ["bridge add", ["bridge", "add", "my-mac", "--force"], small],
     ["trust, 24 files", ["trust", "--yes"], small],
     ["doctor, 24 files", ["doctor"], small],
     ["doctor, 538 files", ["doctor"], large],
@@ -107,6 +108,14 @@ function asOpenCodesOwn(copilot, teams) {
 
 const PAIRS = Number(process.env.PAIRS ?? 16)
 
+const NO_CONTENT = "the same, and no content at all"
+const inertPlugins = Object.fromEntries(
+  PLUGINS.map((id) => [
+    `.opencode/plugins/${id}.js`,
+    `// @bun\nexport default { id: "${id}", server: async () => ({}), setup() {} }`,
+  ]),
+)
+
 async function* firstRequest(): AsyncGenerator<Figure> {
   const server = await gitServer()
   const teams = [0, 1, 2, 3, 4].map(teamFiles)
@@ -121,6 +130,8 @@ async function* firstRequest(): AsyncGenerator<Figure> {
   const setUps = {
     own,
     "no kit (the noise)": own,
+    "four plugins that do nothing": { ...own, ...inertPlugins },
+    [NO_CONTENT]: inertPlugins,
     "kit, sources fresh": withKit(86_400),
     "kit, refreshing": withKit(0),
   }
@@ -132,9 +143,13 @@ async function* firstRequest(): AsyncGenerator<Figure> {
       times: [],
     }))
     for (let round = 0; round <= PAIRS; round++) {
-      for (const { dir, home, times } of [...runs.slice(round % runs.length), ...runs.slice(0, round % runs.length)]) {
+      for (const { name, dir, home, times } of [
+        ...runs.slice(round % runs.length),
+        ...runs.slice(0, round % runs.length),
+      ]) {
         const { firstRequestMs, first } = await host.run({ dir, home })
-        if (!JSON.stringify(first.body).includes("team4-9")) throw new Error("The content was not loaded")
+        if (name !== NO_CONTENT && !JSON.stringify(first.body).includes("team4-9"))
+          throw new Error("The content was not loaded")
         if (round > 0) times.push(firstRequestMs)
       }
     }

@@ -43,7 +43,11 @@ async function* team(server): AsyncGenerator<Figure> {
 
   const unchanged = await elapsed(() => succeed(user.remote("sync")))
   yield { name: "`remote sync` of 20 unchanged repositories", value: unchanged, unit: "ms" }
-  await user.remote("lock")
+  const extra = packed(server, "extra", content("x", 50, 20)).url
+  for (const args of [["add", extra], ["remove", extra], ["lock"]]) {
+    const value = await elapsed(() => succeed(user.remote(...args)))
+    yield { name: `\`remote ${args[0]}\`, beside 20 repositories`, value, unit: "ms" }
+  }
   repositories[0].commit(content("next", 5, 2))
   for (const command of ["list", "outdated", "diff", "update", "prune"]) {
     yield {
