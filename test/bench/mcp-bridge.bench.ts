@@ -33,8 +33,8 @@ const speedUp = (name, { bridge, peer }, atLeast, more = ""): Figure => ({
 const search = (text) => (client) => succeed(client.call("search", { text }))
 const workloads = [
   ["a small call", 300, search("hello")],
-  ["a 100 kB call", 40, search("héllo ".repeat(15_000))],
-  ["a 1 MB call", 8, search("héllo ".repeat(150_000))],
+  ["a 100 kB call", 120, search("héllo ".repeat(15_000))],
+  ["a 1 MB call", 60, search("héllo ".repeat(150_000))],
   ["50 calls at once", 8, (client) => Promise.all(Array.from({ length: 50 }, () => search("hello")(client)))],
   ["a list of 200 tools", 15, (client) => succeed(client.request("tools/list"))],
 ] as const

@@ -37,7 +37,7 @@ async function* team(server): AsyncGenerator<Figure> {
   yield ratio("First start with them, against the same", cold.plugin, cold.git, 1.5)
 
   const folders = repositories.map(({ dir }) => dir)
-  yield* warmStart("20 repositories", user, folders, 9, 1.5)
+  yield* warmStart("20 repositories", user, folders, 25, 1.5)
   const small = machine({ ...config, repositories: config.repositories.slice(0, 1) }, user.home)
   yield* warmStart("1 repository", small, folders.slice(0, 1), 5)
 
@@ -85,7 +85,7 @@ async function* largeRepository(server): AsyncGenerator<Figure> {
   const hoarder = machine({ refreshSeconds: 3600, repositories: [{ url: huge.url }] })
   const sync = await timeCold(hoarder, () => hoarder.remote("sync"))
   yield ratio("Cold `remote sync` of 10,000 skills, against `git clone`", sync, await cloneAll([huge], user.env))
-  yield* warmStart("10,000 skills", hoarder, [huge.dir], 1, 1.5)
+  yield* warmStart("10,000 skills", hoarder, [huge.dir], 9, 1.5)
 }
 
 async function* warmStart(what, user, folders, rounds, atMost?): AsyncGenerator<Figure> {
