@@ -53,7 +53,6 @@ async function* commands(): AsyncGenerator<Figure> {
     ["install copilot-adapter", ["install", "copilot-adapter"], fresh, 60, clear],
     ["install --all", ["install", "--all"], fresh, 60, clear],
     ["uninstall --all", ["uninstall", "--all"], fresh, undefined, () => kit(["install", "--all"], { cwd: fresh, env })],
-    ["bridge add", ["bridge", "add", "my-mac", "--force"], small],
     ["trust, 24 files", ["trust", "--yes"], small],
     ["doctor, 24 files", ["doctor"], small],
     ["doctor, 538 files", ["doctor"], large],
